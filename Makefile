@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+HOSTS := @anthropic-ai/claude-code@2.1.358
+
+.PHONY: demo test lint generate bench hosts
+
+demo: .venv/.run
+	$(BIN)/agentix demo
+
+test: .venv/.test
+	$(BIN)/python -m pytest -n auto
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+generate: .venv/.test
+	$(BIN)/python -m tests.generate
+
+bench: .venv/.test
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+# Real hosts for the end-to-end tests. Needs Node 20 or later.
+hosts:
+	npm install --no-audit --no-fund --prefix .hosts $(HOSTS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

@@ -1,0 +1,5 @@
+"""`python -m agentix`."""
+
+from agentix.cli import main
+
+main()

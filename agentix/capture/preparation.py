@@ -1,0 +1,30 @@
+"""Making an activity fit to be written down."""
+
+from agentix.activity import Activity, Type
+from agentix.checks.commands import invocation
+from agentix.privacy.redactor import MAX_OUTPUT
+from agentix.workspace import Workspace
+
+MAX_CHECK_OUTPUT = 256_000
+
+
+def located(workspace: Workspace, activity: Activity) -> Activity:
+    """With its worktree, and paths from that worktree's root."""
+    project = workspace.project
+    cwd = project.relative(activity.cwd) if activity.cwd else "."
+    return activity._replace(
+        worktree=project.worktree,
+        cwd="" if cwd == "." else cwd,
+        path=project.relative(activity.path, cwd) if activity.path else "",
+    )
+
+
+def redacted(workspace: Workspace, activity: Activity) -> Activity:
+    if activity.type is Type.INTENT:  # The tool's result repeats these.
+        activity = activity._replace(old="", new="", arguments=None)
+    limit = MAX_CHECK_OUTPUT if is_check(activity) else MAX_OUTPUT
+    return workspace.redactor.activity(activity, max_output=limit)
+
+
+def is_check(activity: Activity) -> bool:
+    return bool(activity.command) and invocation(activity.command) is not None

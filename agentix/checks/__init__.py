@@ -1,0 +1,1 @@
+"""Recognising runs of tests, and reading their output. One module per runner."""

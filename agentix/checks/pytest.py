@@ -1,0 +1,123 @@
+"""pytest's terminal output."""
+
+import re
+from collections import Counter
+
+from agentix.checks import signature
+from agentix.checks.result import Failure, Result, Scope, judge
+
+_TOTALS = re.compile(
+    r"(?:=+ )?(no tests ran|\d+ (?:passed|failed|skipped|deselected|x\w+|errors?|warnings?)"
+    r"(?:, \d+ \w+(?: passed| failed)?)*)(?: in \d[\d.]*s\b|(?<=ed)$)"
+)
+_PROGRESS = re.compile(r"([.FEsxX]+) +\[ ?(\d+)%\]$")
+_HEADING = re.compile(r"_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*) _+$")
+_NAMED = re.compile(r"(?:FAILED|ERROR) ([^\s\[]+\.\w+(?:::[^\s\[]+)?(?:\[.*?\])?)(?: - (.*))?$")
+_PLACE = re.compile(r"(\S+\.py:\d+):")
+_FILTERS = ("-k", "-m", "--deselect", "--ignore", "--lf", "--last-failed", "--sw", "--stepwise")
+_TAKE_A_VALUE = frozenset(
+    "-k -m -n -p -c -o -W -r --deselect --ignore --tb --maxfail --rootdir --junitxml --cov "
+    "--cov-report --timeout --durations --color --basetemp".split()
+)
+
+
+def read(lines: list[str], arguments: tuple[str, ...], exit_code: int | None) -> Result | None:
+    counts = _totals(lines)
+    if counts is None:
+        counts = _dots(lines)
+    named = _named(lines)
+    if counts is None and not named:
+        return None
+    failures = _failures(lines, named) if named or counts else ()
+    scope = _scope(arguments)
+    if counts is None:
+        return Result("pytest", judge(passed=None, bad=1, exit_code=exit_code), failures=failures)
+    passed, failed = counts.get("passed", 0), counts.get("failed", 0)
+    errors = counts.get("error", 0) + counts.get("errors", 0)
+    stopped = any(line.startswith("!!!") for line in lines[-5:])
+    bad = failed + errors
+    verdict = judge(passed=0 if stopped else passed, bad=bad, exit_code=exit_code)
+    failures = failures if bad else ()
+    complete = not stopped and len(failures) >= bad and bool(bad or not exit_code)
+    skipped = counts.get("skipped", 0)
+    return Result("pytest", verdict, passed, failed, errors, skipped, failures, complete, scope)
+
+
+def _totals(lines: list[str]) -> dict[str, int] | None:
+    """The count lines of every run in the output, leaving out any that a test printed."""
+    counts: Counter[str] | None = None
+    captured = False
+    for line in lines:
+        if totals := _TOTALS.match(line):
+            if not captured or line is lines[-1]:
+                counts = counts or Counter()
+                counts.update({w: int(n) for n, w in re.findall(r"(?:^|, )(\d+) (\w+)", totals[1])})
+        elif line.startswith(("---", "===")):
+            captured = " Captured " in line or (captured and "short test summary" not in line)
+    return counts
+
+
+def _dots(lines: list[str]) -> dict[str, int] | None:
+    """With -qq, the progress marks are the only count."""
+    rows = [found for line in lines if (found := _PROGRESS.match(line))]
+    if not rows or rows[-1][2] != "100":
+        return None
+    marks = "".join(row[1] for row in rows)
+    if int(rows[0][2]) > 100 * len(rows[0][1]) // len(marks) or (
+        len(rows) == 1 and lines[0] != rows[0][0]
+    ):
+        return None  # The first rows are missing.
+    words = {"passed": ".", "failed": "F", "errors": "E", "skipped": "s"}
+    return {word: marks.count(mark) for word, mark in words.items()}
+
+
+def _named(lines: list[str]) -> dict[str, str]:
+    candidates = (line for line in lines if line.startswith(("FAILED ", "ERROR ")))
+    return {found[1]: found[2] or "" for line in candidates if (found := _NAMED.match(line[:2000]))}
+
+
+def _failures(lines: list[str], named: dict[str, str]) -> tuple[Failure, ...]:
+    reports = _reports(lines)
+    failures = []
+    for test, brief in named.items():
+        path, _, name = test.partition("::")
+        same_name = reports.get(name.replace("::", ".") or path)
+        error, place = same_name.pop(0) if same_name else ("", "")
+        failures.append(signature.failure(test, error or brief, place))
+    if not named:  # The summary was cut off or switched off.
+        for name, same_name in reports.items():
+            error, place = same_name[0]
+            test = f"{place.partition(':')[0]}::{name.replace('.', '::', 1)}"
+            failures.append(signature.failure(test, error, place))
+    return tuple(failures)
+
+
+def _reports(lines: list[str]) -> dict[str, list[tuple[str, str]]]:
+    """The last error and its place in each test's report, by the report's heading."""
+    reports: dict[str, list[tuple[str, str]]] = {}
+    current: list[tuple[str, str]] | None = None
+    previous = ""
+    for line in lines:
+        if line.startswith("_") and (heading := _HEADING.match(line)) and heading[1].strip("_ "):
+            current = reports.setdefault(heading[1], [])
+            current.append(("", ""))
+        elif line.startswith(("-----", "=====")):
+            current = None
+        elif current and line.startswith("E "):
+            error, place = current[-1]
+            so_far = f"{error}\n" if previous.startswith("E") else ""
+            current[-1] = (f"{so_far}{line[1:].strip()}"[:2000], place)
+        elif current and (where := _PLACE.match(line)):
+            current[-1] = (current[-1][0], where[1])
+        previous = line
+    return {name: found for name, found in reports.items() if any(error for error, _ in found)}
+
+
+def _scope(arguments: tuple[str, ...]) -> Scope:
+    targets, filters = [], []
+    for before, word in zip(("", *arguments), arguments, strict=False):
+        if word.startswith(_FILTERS) or (before in _FILTERS and before in _TAKE_A_VALUE):
+            filters.append(word)
+        elif not word.startswith("-") and before not in _TAKE_A_VALUE and word != ".":
+            targets.append(word.removeprefix("./").rstrip("/"))
+    return Scope(tuple(targets), tuple(filters))

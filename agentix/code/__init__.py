@@ -1,0 +1,1 @@
+"""The code index: what each file of a worktree holds."""

@@ -1,0 +1,1 @@
+"""Whether agentix works here, and mending it: `status`, `doctor` and `update`."""

@@ -1,0 +1,188 @@
+"""Checking each part for real, apart from the others."""
+
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from enum import StrEnum
+from functools import partial
+from typing import NamedTuple
+
+from agentix import settings, trouble
+from agentix.capture import spool
+from agentix.code.index import CodeIndex
+from agentix.errors import AgentixError, NoStore, Status
+from agentix.health import status
+from agentix.install import hosts, setup
+from agentix.project import Project
+from agentix.queue import statistics
+from agentix.queue.job import State
+from agentix.recall.index import SearchIndex
+from agentix.store import meta, opening
+from agentix.store.connection import StoreError
+from agentix.workers import control, presence
+from agentix.workspace import Workspace
+
+_STUCK_SECONDS = 120
+
+
+class Health(StrEnum):
+    OK = "ok"
+    OFF = "off"  # Not running, and that is in order.
+    BROKEN = "broken"
+
+
+class Part(NamedTuple):
+    name: str
+    state: Health
+    detail: str
+
+
+class Diagnosis(NamedTuple):
+    status: Status
+    items: list[Part]
+    total: int
+    fixed: list[str]
+
+
+Finding = tuple[Health, str]
+
+
+def doctor(project: Project, *, fix: bool = False) -> Diagnosis:
+    if not project.initialised:
+        raise NoStore(f"agentix is not set up in {project.root}. Run `agentix init` there.")
+    fixed = _fix(project) if fix else []
+    probes = PROBES | {f"hook {host}": partial(_hook, host=host) for host in hosts.chosen(project)}
+    parts = [Part(name, *_run(probe, project)) for name, probe in probes.items()]
+    broken = any(part.state is Health.BROKEN for part in parts)
+    return Diagnosis(Status.DEGRADED if broken else Status.OK, parts, len(parts), fixed)
+
+
+def _run(probe: Callable[[Workspace], Finding], project: Project) -> Finding:
+    try:
+        with Workspace(project) as workspace:
+            return probe(workspace)
+    except (AgentixError, OSError) as error:
+        return Health.BROKEN, str(error)
+    except StoreError as error:
+        return Health.BROKEN, opening.explain(error).replace(" Run `agentix doctor`.", "")
+
+
+def _fix(project: Project) -> list[str]:
+    with control.stopped(project):
+        shutil.rmtree(project.path("cache"), ignore_errors=True)  # The probes build them again.
+    changes = setup.refresh(project)
+    trouble.clear(project, before=time.time())
+    mended = [
+        f"{change.outcome} {change.path}" for change in changes if change.outcome != "unchanged"
+    ]
+    return ["rebuilt the caches", "cleared recorded trouble", *mended]
+
+
+def _verdict(problems: Iterable[str], otherwise: str) -> Finding:
+    found = " ".join(problems)
+    return (Health.BROKEN, found) if found else (Health.OK, otherwise)
+
+
+def _config(workspace: Workspace) -> Finding:
+    given = os.path.exists(os.path.join(workspace.project.root, settings.FILE_NAME))
+    return _verdict([workspace.settings_error], "valid" if given else "defaults")
+
+
+def _store(workspace: Workspace) -> Finding:
+    with closing(opening.connect(workspace.project)) as store:
+        found = store.value("PRAGMA quick_check(1)")
+        damage = [] if found == "ok" else [f"Damaged ({found}). Run `agentix db restore`."]
+        return _verdict(damage, f"{os.path.getsize(store.path) / 1e6:.1f} MB, sound")
+
+
+def _schema(workspace: Workspace) -> Finding:
+    opening.require_current(workspace.store)
+    return Health.OK, opening.known_migrations()[-1]
+
+
+def _write(workspace: Workspace) -> Finding:
+    if problems := " ".join(status.disk_problems(workspace.project)):
+        return Health.BROKEN, problems
+    with (
+        closing(opening.open_store(workspace.project, busy_seconds=0.5)) as store,
+        store.transaction(),
+    ):
+        meta.advance(store, "doctor")
+    return Health.OK, "committed a row"
+
+
+def _capture(workspace: Workspace) -> Finding:
+    project = workspace.project
+    return _verdict(status.capture_problems(project), f"{spool.depth(project)} events in the spool")
+
+
+def _queue(workspace: Workspace) -> Finding:
+    store = workspace.store
+    jobs = statistics.total(statistics.by_kind(store))
+    waiting = jobs[State.PENDING] + jobs[State.RETRY]
+    problems = list(status.queue_problems(store, jobs))
+    if (
+        (statistics.oldest_age(store) or 0) > _STUCK_SECONDS
+        and not statistics.throughput(store)
+        and jobs[State.PENDING]
+    ):
+        problems.append(f"{waiting} jobs wait and none is finishing. Run `agentix queue drain`.")
+    return _verdict(problems, f"{waiting} waiting, {jobs[State.DONE]} done")
+
+
+def _service(workspace: Workspace) -> Finding:
+    service = presence.find(workspace.project)
+    problems = list(status.service_problems(service, spool.depth(workspace.project)))
+    if not service.running and not problems:
+        autostart = workspace.settings.worker.autostart
+        return Health.OFF, "the next hook starts it" if autostart else "autostart is off"
+    return _verdict(problems, f"pid {service.pid}")
+
+
+def _watcher(workspace: Workspace) -> Finding:
+    service = presence.find(workspace.project)
+    if not service.running or not workspace.settings.worker.watch:
+        return Health.OFF, "queries check the files themselves"
+    if pids := [
+        each.pid for each in service.processes if each.role == "watcher" and not each.frozen
+    ]:
+        return Health.OK, f"pid {pids[0]}"
+    return Health.BROKEN, "It is not running. See `agentix worker logs`."
+
+
+def _code(workspace: Workspace) -> Finding:
+    with closing(CodeIndex(workspace)) as index:
+        return Health.OK, f"{index.sweep().files} files"
+
+
+def _search(workspace: Workspace) -> Finding:
+    store = workspace.store
+    try:
+        with closing(SearchIndex(workspace)) as index:
+            index.search("doctor", 1)
+            indexed = index.catch_up()
+    except StoreError as error:
+        return Health.BROKEN, f"The index cannot be used ({error}). Run `agentix doctor --fix`."
+    stored = store.value("SELECT count(*) FROM node WHERE state <> 'obsolete'")
+    gap = f"It has {indexed} of {stored} nodes. Run `agentix doctor --fix`."
+    return _verdict([gap] if indexed != stored else [], f"{indexed} nodes")
+
+
+def _hook(workspace: Workspace, *, host: str) -> Finding:
+    return _verdict([hosts.problem(workspace.project, host) or ""], "installed")
+
+
+PROBES: dict[str, Callable[[Workspace], Finding]] = {
+    "config": _config,
+    "store": _store,
+    "schema": _schema,
+    "write": _write,
+    "capture": _capture,
+    "queue": _queue,
+    "service": _service,
+    "watcher": _watcher,
+    "code index": _code,
+    "search": _search,
+}

@@ -1,0 +1,49 @@
+"""Bringing a project up to this version of agentix, and going back to a backup."""
+
+from contextlib import closing
+from typing import NamedTuple
+
+from agentix import __version__, settings
+from agentix.errors import Status
+from agentix.install import hosts, setup
+from agentix.install.journal import Change, Outcome
+from agentix.project import Project
+from agentix.store import backup, migrate, opening
+from agentix.workers import control
+
+
+class Updated(NamedTuple):
+    status: Status
+    version: str
+    checked_only: bool
+    migrations: list[str]
+    backup: str | None
+    hooks: list[Change]
+
+
+def update(project: Project, *, check: bool = False) -> Updated:
+    """Hooks go on spooling meanwhile, so no event is missed."""
+    settings.load(project)
+    with closing(opening.connect(project)) as store:
+        pending = opening.pending_migrations(store)
+        if check:
+            changes = setup.init(project, dry_run=True).changes if hosts.chosen(project) else []
+            status = Status.SCHEMA_MISMATCH if pending else Status.OK
+            return Updated(status, __version__, True, pending, None, changes)
+        copy = None
+        with control.stopped(project):
+            if pending:
+                with store.transaction():  # Other writers wait, so the backup is what is migrated.
+                    copy = backup.create(project, label="update").path
+                    migrate.migrate(store)
+            changes = setup.refresh(project)
+    skipped = any(change.outcome is Outcome.SKIPPED for change in changes)
+    return Updated(
+        Status.DEGRADED if skipped else Status.OK, __version__, False, pending, copy, changes
+    )
+
+
+def restore(project: Project, source: str | None) -> backup.Restored:
+    project.folder("backups")
+    with control.stopped(project):
+        return backup.restore(project, source)

@@ -1,0 +1,1 @@
+"""Putting agentix into a project and its hosts, and taking it out again."""

@@ -1,0 +1,126 @@
+"""Reading knowledge, as one worktree sees it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from agentix.activity import Origin
+from agentix.code.anchors import Anchor
+from agentix.code.index import CodeIndex
+from agentix.errors import BadInput
+from agentix.memory.finding import Kind, State
+from agentix.results import Page
+from agentix.store.connection import Store, marks
+from agentix.workspace import Workspace
+
+_IDS_PER_QUERY = 5000
+
+
+class Node(NamedTuple):
+    id: str
+    kind: Kind
+    state: State
+    origin: Origin
+    title: str
+    text: str
+    ref: str | None
+    occurrences: int
+    created_at: float
+    updated_at: float
+    paths: list[str]
+    changed: list[str]  # The anchors that do not hold here, as `path` or `path::symbol`.
+
+
+def load(workspace: Workspace, ids: Sequence[str]) -> list[Node]:
+    """The nodes that exist, in the order asked for."""
+    if len(ids) > _IDS_PER_QUERY:
+        parts = range(0, len(ids), _IDS_PER_QUERY)
+        return [n for start in parts for n in load(workspace, ids[start : start + _IDS_PER_QUERY])]
+    store = workspace.store
+    anchors: dict[str, list[Anchor]] = defaultdict(list)
+    sql = f"SELECT node_id, path, symbol, hash FROM anchor WHERE node_id IN ({marks(ids)})"
+    for id, *anchor in store.rows(f"{sql} ORDER BY path, symbol", *ids):
+        anchors[id].append(Anchor(*anchor))
+    broken = _broken(workspace, [anchor for each in anchors.values() for anchor in each])
+    nodes = {}
+    for id, kind, stored, origin, *rest in store.rows(
+        "SELECT id, kind, state, origin, title, text, ref, occurrences, created_at, updated_at "
+        f"FROM node WHERE id IN ({marks(ids)})",
+        *ids,
+    ):
+        changed = ["::".join(filter(None, a[:2])) for a in anchors[id] if a in broken]
+        state = State.SUSPECT if changed and stored == State.VALIDATED else State(stored)
+        paths = list(dict.fromkeys(anchor.path for anchor in anchors[id]))
+        nodes[id] = Node._make((id, Kind(kind), state, Origin(origin), *rest, paths, changed))
+    return [nodes[id] for id in ids if id in nodes]
+
+
+def resolve(store: Store, prefix: str) -> str:
+    """The id that starts with this."""
+    sql = "SELECT id FROM node WHERE id BETWEEN ? AND ? LIMIT 2"
+    ids = store.rows(sql, prefix, f"{prefix}g") if prefix.isascii() and prefix.isalnum() else []
+    if not ids:
+        raise BadInput(f"There is no node {prefix!r}. `agentix memory list` shows the ids.")
+    if len(ids) > 1:
+        raise BadInput(f"Several ids start with {prefix}. Give more of it.")
+    return str(ids[0][0])
+
+
+def show(workspace: Workspace, prefix: str) -> Node:
+    [node] = load(workspace, [resolve(workspace.store, prefix)])
+    return node
+
+
+def list_nodes(
+    workspace: Workspace,
+    *,
+    kind: Kind | None = None,
+    state: State | None = None,
+    limit: int,
+    offset: int = 0,
+) -> Page[Node]:
+    """The latest first."""
+    store = workspace.store
+    wanted = {"kind": kind, "state": State.VALIDATED if state is State.SUSPECT else state}
+    values = [value for value in wanted.values() if value]
+    where = " AND ".join(f"{column} = ?" for column, value in wanted.items() if value) or "1 = 1"
+    ordered = f"SELECT id FROM node WHERE {where} ORDER BY updated_at DESC, id"
+    if state in (State.VALIDATED, State.SUSPECT):  # Only the worktree can tell these two apart.
+        doubted = suspect_ids(workspace)
+        ids = [
+            id
+            for (id,) in store.rows(ordered, *values)
+            if (id in doubted) == (state is State.SUSPECT)
+        ]
+        return Page(load(workspace, ids[offset : offset + limit]), len(ids), offset)
+    ids = [id for (id,) in store.rows(f"{ordered} LIMIT ? OFFSET ?", *values, limit, offset)]
+    total = store.value(f"SELECT count(*) FROM node WHERE {where}", *values)
+    return Page(load(workspace, ids), total, offset)
+
+
+def suspect_ids(workspace: Workspace) -> set[str]:
+    rows = workspace.store.rows(
+        "SELECT node_id, path, symbol, hash FROM anchor JOIN node ON node.id = node_id "
+        "WHERE hash <> '' AND state = 'validated'"
+    )
+    broken = _broken(workspace, [Anchor(*row[1:]) for row in rows])
+    return {row[0] for row in rows if row[1:] in broken}
+
+
+def about_failures(store: Store, kind: Kind, signatures: Sequence[str], limit: int) -> list[str]:
+    """Ids of nodes about these failures: those that explain most of them first, then the latest."""
+    rows = store.rows(
+        "SELECT node.id FROM signature JOIN node ON node.id = signature.node_id "
+        f"WHERE signature.signature IN ({marks(signatures)}) AND kind = ? GROUP BY node.id "
+        "ORDER BY count(DISTINCT signature.signature) DESC, max(updated_at) DESC LIMIT ?",
+        *(*signatures, kind, limit),
+    )
+    return [id for (id,) in rows]
+
+
+def _broken(workspace: Workspace, anchors: list[Anchor]) -> set[Anchor]:
+    if not any(anchor.hash for anchor in anchors):
+        return set()
+    with closing(CodeIndex(workspace)) as index:
+        return index.broken(anchors)

@@ -1,0 +1,76 @@
+"""Deleting old activities and evidence that nothing cites."""
+
+import json
+from collections.abc import Callable
+
+from agentix.capture.ingest import OBSERVE
+from agentix.memory.learning import PRUNED_THROUGH
+from agentix.queue.job import STOPPED, WAITING
+from agentix.store import meta
+from agentix.store.connection import Store, marks
+
+_CHUNK = 2000
+# Each gives a query for the ids that it still needs.
+_CITED_ACTIVITIES = ("SELECT 1 FROM citation WHERE activity_id = activity.id",)
+_CITED_EVIDENCE = ("SELECT 1 FROM citation WHERE evidence_id = evidence.id",)
+
+
+def prune_activities(store: Store, *, before: float) -> int:
+    """With their observations, and the file versions that no later activity has named."""
+    unlearned = "SELECT 1 FROM observation WHERE activity_id = activity.id AND learned = 0"
+    old = f"received_at < ? AND {_none_of(*_CITED_ACTIVITIES, unlearned)}"
+    awaited = _awaited(store)
+
+    def delete(ids: list[int]) -> int:
+        ids = [id for id in ids if id not in awaited]
+        store.run(f"DELETE FROM observation WHERE activity_id IN ({marks(ids)})", *ids)
+        meta.put(store, PRUNED_THROUGH, max([meta.get(store, PRUNED_THROUGH), *ids]))
+        return store.run(f"DELETE FROM activity WHERE id IN ({marks(ids)})", *ids)
+
+    pruned = _in_chunks(store, "activity", old, before, delete)
+    oldest_awaited = store.value(
+        "SELECT received_at FROM activity WHERE id = ?", min(awaited, default=0)
+    )
+    _in_chunks(store, "blob", "used_at < ?", min(before, oldest_awaited or before))
+    return pruned
+
+
+def prune_evidence(store: Store, *, before: float) -> int:
+    return _in_chunks(store, "evidence", f"used_at < ? AND {_none_of(*_CITED_EVIDENCE)}", before)
+
+
+def _none_of(*queries: str) -> str:
+    return " AND ".join(f"NOT EXISTS ({query})" for query in queries)
+
+
+def _awaited(store: Store) -> set[int]:
+    """Activities whose job is unfinished, or a dead letter that may be retried."""
+    payloads = (
+        payload
+        for condition in (WAITING, "state = 'running'", f"{STOPPED} AND state = 'dead'")
+        for (payload,) in store.rows(
+            f"SELECT payload FROM job WHERE kind = ? AND {condition}", OBSERVE.name
+        )
+    )
+    return {json.loads(payload)[0] for payload in payloads if payload[1:-1].isdigit()}
+
+
+def _in_chunks(
+    store: Store,
+    table: str,
+    condition: str,
+    before: float,
+    delete: Callable[[list[int]], int] | None = None,
+) -> int:
+    """Find rows without the write lock, then check and delete a few at a time with it."""
+    found = [id for (id,) in store.rows(f"SELECT id FROM {table} WHERE {condition}", before)]
+    deleted = 0
+    for start in range(0, len(found), _CHUNK):
+        ids = found[start : start + _CHUNK]
+        still = f"FROM {table} WHERE {condition} AND id IN ({marks(ids)})"
+        with store.transaction():
+            if delete:
+                deleted += delete([id for (id,) in store.rows(f"SELECT id {still}", before, *ids)])
+            else:
+                deleted += store.run(f"DELETE {still}", before, *ids)
+    return deleted

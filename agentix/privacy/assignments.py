@@ -1,0 +1,99 @@
+"""Secrets that can be told by their name: `DB_PASSWORD=...`, `"token": "..."`, `--api-key ...`.
+
+Source code is full of such names, so the value has to look like a value and not like code.
+"""
+
+import re
+
+KEYWORDS = ("pass", "pwd", "secret", "token", "key", "credential", "_auth")
+NAME = (
+    r"passw(?:or)?d|passphrase|_pass\b|_pwd|secret|token|credentials?|_auth\b"
+    r"|(?:api|access|secret|private|signing|encryption|master|license|client|auth|app)[_.-]?key"
+    r"|(?-i:_KEY)"
+)
+VALUE = r"""("[^"\n]+"|'[^'\n]+'|\\"[^"\\\n]+\\"|[^\s"'`,;&\\]+)"""
+
+_PLACEHOLDER = (
+    r"(?i)[$%<{\[(]|(?:\*+|x+|\.+|-+|…|none|null|nil|true|false|undefined|yes|no|empty|required"
+    r"|optional|string|str|int|bytes|bool|any|redacted|pass|password|passwd|secret|token)$"
+    r"|(?:your|my|example|dummy|fake|insert|replace)[_ -][a-z_ -]+$|change_?me$"
+)
+
+
+def pattern(name: str) -> str:
+    """Groups: the name's secret word, the rest of the name, the separator, the value."""
+    separator = r"""(\\?["']?\]?(?:: *(?:str|string))?[ \t]*(?:=>|:=|=|:)[ \t]*)"""
+    return rf"(?i)({name})([\w-]{{0,32}}){separator}{VALUE}"
+
+
+FLAG = rf"(?i)(?:^|\s)--?[\w-]*(?:{NAME})[= \t]+{VALUE}"
+# A shell variable's value runs to the next space, whatever punctuation it has.
+VARIABLE = (
+    r"(?:PASSW(?:OR)?D|PASSPHRASE|_PASS|_PWD|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)="
+    r"([^\s\"'`=\\][^\s\"'`\\]*[^\s\"'`,;)&\\])"
+)
+_EXPRESSION = r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]\w*(?:\.[A-Za-z_]+)+\W*$"
+
+
+def is_placeholder(value: str) -> bool:
+    return re.match(_PLACEHOLDER, value) is not None and not re.match(r"\$\d|\W\w*\d\w*$", value)
+
+
+def is_expression(value: str) -> bool:
+    return re.match(_EXPRESSION, value) is not None
+
+
+def is_secret(
+    word: str, suffix: str, separator: str, value: str, *, quoted: bool, then: str
+) -> bool:
+    """`then` is the character after the value."""
+    if is_placeholder(value) or value.startswith(("=", ":", "/", "./", "~/", "http:", "https:")):
+        return False
+    if not quoted and _is_code(word, separator, value, then):
+        return False
+    if suffix.strip("_-0123456789").lower() not in ("", "key", "prod", "dev", "test", "live"):
+        return len(value) >= 16 and _is_random(value) and not _names_other_thing(suffix)
+    if word == "_KEY":
+        return len(value) >= 16 and _is_random(value)
+    if word.lower().lstrip("_").startswith(("pass", "pwd")):
+        return " " not in value or "=" in separator or "phrase" in word.lower()
+    if word.isupper() and separator == "=":
+        return len(value) >= 4
+    return len(value) >= 8 and " " not in value and (_is_random(value) or "key" in word.lower())
+
+
+def is_secret_key(key: str, value: str) -> bool:
+    """For an entry of structured input. No code can stand there, so the name decides."""
+    named = re.search(rf"(?i)(?:{NAME}|authorization|cookie|^pass|^pwd|^auth)$", key)
+    return named is not None and bool(value) and not is_placeholder(value)
+
+
+def _is_code(word: str, separator: str, value: str, then: str) -> bool:
+    if is_expression(value):
+        return True
+    name = value.rstrip(")]}:")
+    if not name.isidentifier():
+        return not name or (name.isdigit() and "pass" not in word.lower())
+    if word.lower().strip("_") in name.lower() and not re.search(r"\d\d|\d\D", name):
+        return True
+    if _is_random(name) or (word.isupper() and separator == "="):
+        return False
+    in_call = name != value or then in (",", ";")
+    in_prose = ":" in separator and (then == " " or name[0].isupper())
+    return in_call or in_prose or " =" in separator
+
+
+def _is_random(value: str) -> bool:
+    letters = sum(character.isalpha() for character in value)
+    if not letters or " " in value:
+        return False
+    if any(character.isdigit() for character in value):
+        return len(value) >= 6
+    return len(value) >= 16 and 0.3 < sum(map(str.isupper, value)) / letters < 0.7
+
+
+def _names_other_thing(suffix: str) -> bool:
+    return (
+        re.search(r"(?i)(?:id|name|path|file|url|type|hash|at|date|field|ize\w*)$", suffix)
+        is not None
+    )

@@ -1,0 +1,113 @@
+"""The one redactor. Whatever agentix writes down has been through it."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from agentix.activity import Activity, Type
+from agentix.privacy import assignments
+from agentix.privacy.paths import PrivatePaths
+from agentix.privacy.secrets import Scanner
+
+if TYPE_CHECKING:
+    from agentix.settings.pipeline import Privacy
+
+DROPPED = "[dropped: redaction failed]"
+MAX_TEXT = 64_000
+MAX_OUTPUT = 16_000
+_MAX_DEPTH = 12
+_MAX_ITEMS = 100
+
+
+class Redactor:
+    def __init__(self, deny_paths: Sequence[str] = (), deny_fields: Sequence[str] = ()) -> None:
+        self.private_paths = PrivatePaths(deny_paths)
+        self.scanner = Scanner(deny_fields)
+        self._deny_fields = {field.lower() for field in deny_fields}
+
+    def text(self, text: str) -> str:
+        """Text without its secrets, on the same lines, and fit for any database."""
+        if not text:
+            return text
+        try:
+            data = text.encode(errors="replace").replace(b"\0", b"?")
+            pieces, position = [], 0
+            for start, end, name in self.scanner.scan(data):
+                lines = b"\n" * data.count(b"\n", start, end)
+                pieces += [data[position:start], f"[redacted:{name}]".encode(), lines]
+                position = end
+            return b"".join([*pieces, data[position:]]).decode(errors="replace")
+        except Exception:
+            return DROPPED  # Fail closed. The marker is the record.
+
+    def source(self, path: str, content: bytes) -> str | None:
+        """A file's redacted text, or None for a private or binary file."""
+        if path in self.private_paths or b"\0" in content[:8192]:
+            return None
+        return self.text(content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
+
+    def structure(self, value: Any, key: str = "", depth: int = 0) -> Any:
+        """JSON values, bounded, with secrets told by their key as well as by their content."""
+        if key.lower() in self._deny_fields:
+            return "[redacted:denied]"
+        if depth > _MAX_DEPTH:
+            return "[nested too deeply]"
+        if isinstance(value, dict):
+            entries = list(value.items())[:_MAX_ITEMS]
+            return {self.text(k)[:200]: self.structure(v, k, depth + 1) for k, v in entries}
+        if isinstance(value, list):
+            return [self.structure(item, key, depth + 1) for item in value[:_MAX_ITEMS]]
+        if isinstance(value, str | int) and assignments.is_secret_key(key, str(value)):
+            return "[redacted:secret]"
+        return cut(self.text(value), 2000) if isinstance(value, str) else value
+
+    def activity(self, activity: Activity, *, max_output: int = MAX_OUTPUT) -> Activity:
+        """The activity as it may be stored. Cutting comes last, so no secret is cut in half."""
+        activity = self._without_private_files(activity)
+        changes: dict[str, Any] = {}
+        for name in ("host", "session", "id", "turn", "agent", "call", "tool", "cwd", "path"):
+            if not (value := getattr(activity, name)).isprintable():
+                changes[name] = ascii(value)
+        for name in ("text", "command", "output", "old", "new", "path"):
+            if value := getattr(activity, name):
+                value = "[redacted:denied]" if name in self._deny_fields else self.text(value)
+                changes[name] = cut(value, max_output if name == "output" else MAX_TEXT)
+                if changes[name] is not value:
+                    changes["truncated"] = True
+        if activity.arguments is not None:
+            changes["arguments"] = self.structure(activity.arguments)
+        return activity._replace(**changes)
+
+    def _without_private_files(self, activity: Activity) -> Activity:
+        paths = self.private_paths
+        if activity.command and (shown := paths.shown_by(activity.command, activity.cwd)):
+            command = activity.command
+            if (
+                ">" in command.replace("2>", "")
+                or "<<" in command
+                or " -i" in command
+                or "tee " in command
+            ):
+                command = f"{command.split()[0]} [withheld] {shown}"  # It holds what it writes.
+            return activity._replace(command=command, output="", private=True)
+        named = activity.arguments.values() if isinstance(activity.arguments, dict) else ()
+        if any(isinstance(v, str) and len(v) < 500 and v in paths for v in (activity.path, *named)):
+            return activity._replace(old="", new="", output="", arguments=None, private=True)
+        if activity.output and activity.type in (Type.COMMAND, Type.TOOL):
+            return activity._replace(output=paths.withheld_from(activity.output))
+        return activity
+
+
+def redactor_for(privacy: "Privacy") -> Redactor:
+    return _shared(tuple(privacy.deny_paths), tuple(privacy.deny_fields))
+
+
+_shared = cache(Redactor)
+
+
+def cut(text: str, limit: int) -> str:
+    """At most about `limit` characters. The end of an output says most, so it gets two thirds."""
+    if len(text) <= limit:
+        return text
+    head, tail = limit // 3, limit - limit // 3
+    return f"{text[:head]}\n[{len(text) - limit:,} characters cut]\n{text[-tail:]}"

@@ -1,0 +1,1 @@
+"""Jobs, leases, backoff and the Huey storage over them. Nothing here knows what a job means."""

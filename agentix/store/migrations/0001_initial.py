@@ -1,0 +1,236 @@
+"""The first schema: a frozen copy of the models, which later migrations start from."""
+
+from typing import Any
+
+from peewee import SQL, CompositeKey, Model
+
+from agentix.store.fields import integer, seconds, serial, text
+
+
+class Table(Model):
+    class Meta:
+        legacy_table_names = False
+
+
+class StoreMeta(Table):
+    name = text(primary_key=True)
+    value = integer()
+
+    class Meta:
+        table_name = "meta"
+
+
+class Lease(Table):
+    token = serial()
+    purpose = text()
+    owner = text()
+    acquired_at = seconds()
+    expires_at = seconds()
+
+    class Meta:
+        indexes = ((("purpose", "expires_at"), False),)
+
+
+class Job(Table):
+    id = serial()
+    kind = text()
+    payload = text()
+    state = text("pending")
+    priority = integer(0)
+    run_at = seconds()
+    key = text(null=True)
+    again = integer(0)
+    attempts = integer(0)
+    forgiven = integer(0)
+    manual_retries = integer(0)
+    token = integer(null=True)
+    worker = text(null=True)
+    created_at = seconds()
+    started_at = seconds(null=True)
+    finished_at = seconds(null=True)
+    produced = text(null=True)
+
+    class Meta:
+        indexes = (
+            SQL(
+                "CREATE INDEX job_waiting ON job (kind, priority DESC, run_at, id) WHERE state = "
+                "'pending' OR state = 'retry'"
+            ),
+            SQL("CREATE INDEX job_running ON job (token) WHERE state = 'running'"),
+            SQL(
+                "CREATE INDEX job_stopped ON job (state, kind) WHERE state = 'dead' OR state = "
+                "'cancelled'"
+            ),
+            SQL(
+                "CREATE UNIQUE INDEX job_key ON job (kind, key) WHERE key IS NOT NULL AND "
+                "finished_at IS NULL"
+            ),
+        )
+
+
+class Attempt(Table):
+    id = serial()
+    job_id = integer(index=True)
+    number = integer()
+    worker = text()
+    token = integer()
+    started_at = seconds()
+    finished_at = seconds()
+    error = text()
+    traceback = text("")
+
+
+class QueueKind(Table):
+    kind = text(primary_key=True)
+    paused = integer(0)
+    completed = integer(0)
+    failed = integer(0)
+    pruned = integer(0)
+    last_done_at = seconds(null=True)
+
+
+class QueueTick(Table):
+    at = integer(primary_key=True)
+    completed = integer()
+    failed = integer()
+
+
+class Activity(Table):
+    id = serial()
+    host = text()
+    session = text()
+    event_id = text()
+    type = text()
+    worktree = text()
+    at = seconds()
+    received_at = seconds()
+    body = text()
+
+    class Meta:
+        indexes = ((("session", "host", "event_id"), True), (("session", "at"), False))
+
+
+class Blob(Table):
+    id = text(primary_key=True)
+    used_at = seconds(index=True)
+    text = text()
+
+
+class Observation(Table):
+    id = serial()
+    activity_id = integer(index=True)
+    group_key = text(null=True)
+    kind = text()
+    host = text()
+    session = text()
+    worktree = text()
+    at = seconds()
+    count = integer(1)
+    learned = integer(1)
+    summary = text()
+    detail = text("")
+
+    class Meta:
+        indexes = (
+            (("worktree", "kind", "at"), False),
+            SQL(
+                "CREATE UNIQUE INDEX observation_group ON observation (group_key) WHERE "
+                "group_key IS NOT NULL"
+            ),
+            SQL("CREATE INDEX observation_new ON observation (worktree, at) WHERE learned = 0"),
+        )
+
+
+class Node(Table):
+    id = text(primary_key=True)
+    kind = text()
+    state = text()
+    origin = text()
+    title = text()
+    ref = text(null=True)
+    occurrences = integer()
+    created_at = seconds()
+    updated_at = seconds(index=True)
+    text = text()
+
+    class Meta:
+        indexes = ((("kind", "updated_at"), False),)
+
+
+class NodeChange(Table):
+    node_id = text(primary_key=True)
+    revision = integer(unique=True)
+
+
+class Occurrence(Table):
+    node_id = text()
+    source = text(index=True)
+    validated = integer()
+    at = seconds()
+    draft = text()
+
+    class Meta:
+        primary_key = CompositeKey("node_id", "source")
+        indexes = ((("node_id", "validated", "at"), False),)
+
+
+class Anchor(Table):
+    node_id = text()
+    path = text(index=True)
+    symbol = text()
+    hash = text()
+
+    class Meta:
+        primary_key = CompositeKey("node_id", "path", "symbol")
+
+
+class Signature(Table):
+    node_id = text()
+    source = text()
+    signature = text(index=True)
+
+    class Meta:
+        primary_key = CompositeKey("node_id", "source", "signature")
+
+
+class Citation(Table):
+    node_id = text()
+    source = text()
+    position = integer()
+    role = text()
+    activity_id = integer(null=True, index=True)
+    evidence_id = text(null=True, index=True)
+    subject = text("")
+
+    class Meta:
+        primary_key = CompositeKey("node_id", "source", "position")
+
+
+class Evidence(Table):
+    id = text(primary_key=True)
+    kind = text()
+    used_at = seconds(index=True)
+    content = text()
+
+
+def up(migrator: Any, db: Any) -> None:
+    tables = (
+        StoreMeta,
+        Activity,
+        Blob,
+        Observation,
+        Node,
+        NodeChange,
+        Occurrence,
+        Anchor,
+        Signature,
+        Citation,
+        Evidence,
+        Lease,
+        Job,
+        Attempt,
+        QueueKind,
+        QueueTick,
+    )
+    with db.bind_ctx(tables):
+        db.create_tables(tables)

@@ -1,0 +1,74 @@
+"""Opening the project's store, which never migrates it."""
+
+import os
+
+from agentix.errors import AgentixError, NoStore, SchemaMismatch
+from agentix.project import Project
+from agentix.store.connection import BUSY_SECONDS, DAMAGED, Store, StoreError
+
+MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
+_HOOK_BUSY_SECONDS = 0.1
+_WAL_BYTES = 16 << 20
+
+
+def store_path(project: Project) -> str:
+    return project.path("store.db")
+
+
+def open_store(project: Project, *, busy_seconds: float = BUSY_SECONDS) -> Store:
+    store = connect(project, busy_seconds=busy_seconds)
+    try:
+        require_current(store)
+    except BaseException:
+        store.close()
+        raise
+    return store
+
+
+def open_local(project: Project) -> Store:
+    """What hooks read. It is on this machine, and it never makes them wait."""
+    return open_store(project, busy_seconds=_HOOK_BUSY_SECONDS)
+
+
+def connect(project: Project, *, busy_seconds: float = BUSY_SECONDS) -> Store:
+    """The store, whatever its schema."""
+    if not os.path.exists(store_path(project)):
+        raise NoStore(f"agentix is not set up in {project.root}. Run `agentix init` there.")
+    try:
+        store = Store(store_path(project), busy_seconds=busy_seconds)
+        store.rows(f"PRAGMA synchronous = FULL; PRAGMA journal_size_limit = {_WAL_BYTES}")
+    except StoreError as error:
+        raise AgentixError(explain(error)) from error
+    return store
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, DAMAGED):
+        return f"The store is damaged ({error}). Run `agentix db restore` to go back to a backup."
+    return f"The store cannot be used ({error}). Run `agentix doctor`."
+
+
+def known_migrations() -> list[str]:
+    return sorted(name[:-3] for name in os.listdir(MIGRATIONS) if name[0].isdigit())
+
+
+def pending_migrations(store: Store) -> list[str]:
+    """What `update` would apply. A store from a newer agentix is refused."""
+    applied: set[str] = set()
+    if store.value("SELECT 1 FROM sqlite_master WHERE name = 'schema_migration'"):
+        applied = {name for (name,) in store.rows("SELECT name FROM schema_migration")}
+    known = known_migrations()
+    if newer := applied.difference(known):
+        raise SchemaMismatch(
+            f"The store was written by a newer agentix (schema {max(newer)}; this one knows "
+            f"{known[-1]}). Upgrade agentix, then run `agentix update`. Events wait until then."
+        )
+    return [name for name in known if name not in applied]
+
+
+def require_current(store: Store) -> None:
+    if pending_migrations(store):
+        raise SchemaMismatch(
+            "The store has an older schema than this agentix. Run `agentix update`. "
+            "Events wait until then."
+        )

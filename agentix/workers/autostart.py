@@ -1,0 +1,47 @@
+"""Waking the service, and starting it when it is missing. Hooks call this, so it stays light."""
+
+import os
+import sys
+import time
+from typing import TYPE_CHECKING
+
+from agentix import files, git
+from agentix.project import Project
+from agentix.queue import doorbell
+from agentix.workspace import Workspace
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+_STARTING_SECONDS = 10
+
+
+def wake(workspace: Workspace, *lanes: doorbell.Lane) -> None:
+    project = workspace.project
+    if doorbell.ring(project, *lanes) or not workspace.settings.worker.autostart:
+        return
+    marker = starting_marker(project)
+    if os.path.exists(marker) and abs(time.time() - os.path.getmtime(marker)) < _STARTING_SECONDS:
+        return  # Another hook has just started it.
+    files.replace(marker, b"")
+    spawn(project, "--exit-when-idle")
+
+
+def starting_marker(project: Project) -> str:
+    return project.path("service.starting")
+
+
+def spawn(project: Project, *options: str) -> "Popen[bytes]":
+    """Start `worker run` apart from this process, its terminal and its pipes."""
+    import subprocess
+
+    # -P keeps a `json.py` in the user's project from being imported.
+    return subprocess.Popen(
+        [sys.executable, "-E", "-P", "-m", "agentix", "worker", "run", *options],
+        cwd=project.root,
+        env=git.clean_environment(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )

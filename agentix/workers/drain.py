@@ -1,0 +1,70 @@
+"""Working the spool and the queue off in this process."""
+
+import socket
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from agentix import log
+from agentix.capture import spool
+from agentix.capture.ingest import ingest_spool
+from agentix.queue import statistics
+from agentix.queue.job import State
+from agentix.queue.statistics import Counts
+from agentix.queue.storage import LeasedHuey
+from agentix.queue.worker import BatchWorker, owner_name
+from agentix.workers import presence, tasks
+from agentix.workspace import Workspace
+
+
+class Drained(NamedTuple):
+    processed: int  # Attempts made by this process.
+    spooled: int
+    counts: Counts
+    paused: list[str]
+
+
+def drain(
+    workspace: Workspace,
+    progress: Callable[[int], None] = lambda _: None,
+    *,
+    declare: Callable[[LeasedHuey], None] = tasks.declare,
+) -> Drained:
+    """Until nothing is spooled, due or running. It shares the work with a service, if one runs."""
+    project = workspace.project
+    log.configure(project, workspace.redactor.text)
+    huey = LeasedHuey(workspace, declare)
+    worker = BatchWorker(huey, threading.Event())
+    worker.begin(owner_name("drain"), list(huey.kinds.values()))
+    processed = 0
+    try:
+        while True:
+            spooled = ingest_spool(workspace)
+            if worker.work():
+                processed += len(huey.storage.outcomes)
+                progress(len(huey.storage.outcomes))
+            elif not spooled:
+                if not huey.storage.claims.busy(worker.kinds):
+                    break
+                if not presence.find(project).running:
+                    _take_back_from_the_dead(huey)
+                time.sleep(0.01)
+    finally:
+        worker.shutdown()
+    counts = statistics.total(statistics.by_kind(workspace.store))
+    return Drained(processed, spool.depth(project), counts, statistics.paused(workspace.store))
+
+
+def waiting(workspace: Workspace) -> int:
+    counts = statistics.total(statistics.by_kind(workspace.store))
+    return spool.depth(workspace.project) + counts[State.PENDING] + counts[State.RETRY]
+
+
+def _take_back_from_the_dead(huey: LeasedHuey) -> None:
+    import psutil
+
+    for lease in statistics.held_leases(huey.workspace.store):
+        machine, _, pid = lease.worker.rsplit("/", 2) if lease.worker.count("/") > 1 else ("",) * 3
+        if machine == socket.gethostname() and not psutil.pid_exists(int(pid)):
+            huey.storage.claims.take_back_from(lease.worker)

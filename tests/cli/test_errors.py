@@ -1,0 +1,72 @@
+"""Every command says what is wrong and what to do."""
+
+import click
+import pytest
+
+from agentix.cli.root import agentix
+from tests.support import Repo
+
+NEED_NO_PROJECT = {"demo"}
+# These must work when all else is broken.
+IGNORE_THE_CONFIG = {
+    "uninstall",
+    "worker stop",
+    "worker status",
+    "worker logs",
+    "db restore",
+    "doctor",
+}
+
+
+def calls(command=agentix, words=()):
+    if isinstance(command, click.Group):
+        for name in command.list_commands(None):
+            yield from calls(command.get_command(None, name), (*words, name))
+    elif words[0] not in NEED_NO_PROJECT:
+        required = [parameter for parameter in command.params if parameter.required]
+        yield " ".join(words), [word for parameter in required for word in _example(parameter)]
+
+
+def _example(parameter):
+    value = "-" if isinstance(parameter.type, click.File) else "1"
+    value = parameter.type.choices[0] if isinstance(parameter.type, click.Choice) else value
+    return [parameter.opts[0], value] if isinstance(parameter, click.Option) else [value]
+
+
+CALLS = dict(calls())
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_outside_a_repository(tmp_path, name):
+    result = Repo(tmp_path).ask(*name.split(), *CALLS[name])
+    assert (result.code, result["status"]) == (2, "NO_STORE")
+    assert "git init" in result["error"]
+
+
+@pytest.mark.parametrize("name", sorted(set(CALLS) - {"init"}))
+def test_before_init(make_repo, name):
+    repo = make_repo()
+    code, output = repo.say(*name.split(), *CALLS[name])
+    assert code == 2
+    assert "agentix is not set up" in output
+    assert not repo.state.exists()
+
+
+@pytest.mark.parametrize("name", sorted(set(CALLS) - IGNORE_THE_CONFIG))
+def test_with_a_broken_config(repo, name):
+    repo.write("agentix.toml", "[queue]\nlease_seconds = -5")
+    assert repo.say(*name.split(), *CALLS[name]) == (
+        2,
+        "agentix.toml: [queue] lease_seconds must be above 0, got -5\n",
+    )
+
+
+def test_a_wrong_call_is_a_document_too(repo):
+    result = repo.ask("queue", "show", "x")
+    assert (result.code, result["status"]) == (2, "ERROR")
+
+
+def test_stored_escapes_do_not_reach_the_terminal(repo):
+    id = repo.ask("remember", "[bold]\x1b]0;title\x07 note")["id"]
+    for arguments in (("memory", "list"), ("memory", "show", id), ("recall", "note")):
+        assert r"[bold]\x1b]0;title\x07 note" in repo.say(*arguments)[1]
