@@ -17,6 +17,9 @@ class Type(StrEnum):
     EDIT = "edit"
     READ = "read"
     TOOL = "tool"
+    # What agentix itself did in a hook, which cannot write to the store. `arguments` tells it.
+    SHOWN = "shown"
+    VERDICT = "verdict"
 
 
 class Origin(StrEnum):

@@ -196,10 +196,9 @@ def _show_paused(result: "Paused") -> None:
 
 def _known(here: Workspace, kinds: tuple[str, ...]) -> tuple[str, ...]:
     if unknown := set(kinds) - {each.kind for each in statistics.by_kind(here.store)}:
-        from agentix.queue.storage import LeasedHuey
         from agentix.workers import tasks
 
-        declared = LeasedHuey(here, tasks.declare).kinds
+        declared = [task.kind.name for task in tasks.TASKS]
         if wrong := sorted(unknown - set(declared)):
             raise BadInput(f"There is no kind of job {wrong[0]!r}. Kinds: {', '.join(declared)}.")
     return kinds

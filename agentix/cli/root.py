@@ -1,6 +1,7 @@
 """The list of commands. A command's module is imported only when it runs."""
 
 from importlib import import_module
+from importlib.util import find_spec
 
 import click
 
@@ -8,29 +9,63 @@ from agentix import __version__
 
 # Each section's commands, as `name: (module, summary)`.
 SECTIONS = {
-    "Set up": {
+    "Every day": {
         "init": ("setup", "Set agentix up in this repository."),
         "status": ("health", "Show what is stored, what waits and what is wrong."),
-        "demo": ("setup", "Watch the whole pipeline run in a scratch repository."),
-        "uninstall": ("setup", "Remove the hooks. Memory stays."),
-    },
-    "Memory": {
         "recall": ("recall", "Search what has been learned."),
         "remember": ("memory", "Add a decision, rule or note."),
-        "memory": ("memory", "List knowledge and trace it to its evidence."),
+        "verify": ("verify", "Run the checks and gates that a change needs."),
+        "resume": ("resume", "Show where the last conversation left off."),
+        "dashboard": ("dashboard", "Open the dashboard."),
+        "demo": ("demo", "Watch the whole pipeline run in a scratch repository."),
+    },
+    "Memory": {
+        "memory": ("memory", "List, trace and review knowledge."),
+        "why": ("why", "Show what is known about a file or a symbol."),
+        "purge": ("purge", "Erase a node and its source text for good."),
+        "brief": ("brief", "Show what an agent would be told about a task."),
+        "stats": ("stats", "Show what was recalled and what it achieved."),
+        "import": ("transfer", "Bring in history, transcripts, notes or another tool's memory."),
+        "export": ("transfer", "Write memory as JSON Lines or Markdown."),
         "capture": ("capture", "Take in activities from JSON Lines."),
     },
-    "Code": {
-        "code": ("code", "Query the code index."),
-        "watch": ("worker", "Watch files and queue re-indexing, in the foreground."),
+    "Code and output": {
+        "code": ("code", "Ask what is here, what depends on it and what tests it."),
+        "run": ("run", "Run a command, keep its output and print it compactly."),
+        "compact": ("compact", "Shrink an output and keep the original."),
+        "recover": ("compact", "Get the original of a compacted output back."),
+    },
+    "Guard rails": {
+        "guard": ("guard", "Judge a command, and manage the project's policies."),
+        "approve": ("guard", "Let one stopped command through, once."),
+        "gate": ("gate", "Run one gate."),
+        "contracts": ("contracts", "List the tests that must keep passing."),
+        "ledger": ("ledger", "List every verdict."),
+        "baseline": ("baseline", "Review and accept screenshots of the front end."),
+    },
+    "Tasks": {
+        "effort": ("effort", "Rate a task's difficulty and risk."),
+        "task": ("task", "Share a board of tasks between agents."),
+        "restore-point": ("restore_point", "Save the working tree, and go back to it."),
     },
     "Operate": {
         "queue": ("queue", "Inspect and control the job queue."),
         "worker": ("worker", "Run, start and stop the service."),
+        "watch": ("worker", "Watch files and queue re-indexing, in the foreground."),
+        "hosts": ("hosts", "Show what is captured and enforced on each host."),
+        "mcp": ("mcp", "Serve memory to a host over MCP."),
+        "off": ("switch", "Stop capturing in this project."),
+        "on": ("switch", "Capture again."),
         "doctor": ("health", "Check each part for real, and mend what can be mended."),
         "update": ("health", "Migrate the store and refresh the hooks after an upgrade."),
         "db": ("health", "Back up and restore the store."),
+        "team": ("team", "Share memory through PostgreSQL."),
+        "uninstall": ("setup", "Remove the hooks. Memory stays."),
     },
+}
+SECTIONS = {
+    title: {name: entry for name, entry in section.items() if find_spec(f"agentix.cli.{entry[0]}")}
+    for title, section in SECTIONS.items()
 }
 _COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
 

@@ -1,18 +1,13 @@
-"""`init`, `uninstall` and `demo`."""
-
-from typing import TYPE_CHECKING
+"""`init` and `uninstall`."""
 
 import click
 
 from agentix import project
-from agentix.cli.reporting import json_option, report, reports
+from agentix.cli.reporting import reports
 from agentix.cli.terminal import say
 from agentix.install import setup
 from agentix.install.hosts import INSTALLERS
 from agentix.install.journal import Change, Outcome
-
-if TYPE_CHECKING:
-    from agentix.demo import Story
 
 
 def show_changes(changes: list[Change]) -> None:
@@ -56,16 +51,3 @@ def _show_uninstall(result: setup.Setup) -> None:
 def uninstall() -> setup.Setup:
     """Undo what `init` changed, and stop the service. Memory stays."""
     return setup.uninstall(project.here())
-
-
-def _show_story(story: "Story") -> None:
-    say(f"\nAll of that took {story.seconds:.1f} s. Run `agentix init` in a project of your own.")
-
-
-@click.command()
-@json_option
-def demo(as_json: bool) -> None:
-    """Fix a bug, kill a worker, and see the fix come back, in a scratch repository."""
-    from agentix.demo import play
-
-    report(play((lambda _: None) if as_json else say), _show_story, as_json=as_json)

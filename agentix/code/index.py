@@ -64,7 +64,10 @@ class CodeIndex:
         self.refresh([path])
         if not os.path.isfile(os.path.join(self._root, path)):
             raise BadInput(f"There is no file {path} in {self._root}.")
-        sql = "SELECT name, kind, start_line, end_line, hash FROM symbol WHERE path = ? ORDER BY rowid"
+        sql = (
+            "SELECT name, kind, start_line, end_line, hash FROM symbol "
+            "WHERE path = ? ORDER BY rowid"
+        )
         return [Symbol(*row) for row in self._cache.rows(sql, path)]
 
     def anchor(self, path: str, symbol: str = "") -> Anchor:

@@ -48,10 +48,18 @@ def activities(payload: Payload, stamp: Stamp) -> list[Activity]:
 
 
 def render(payload: Payload, answer: Answer) -> Payload | None:
-    if not answer.context:
-        return None
     event = payload["hook_event_name"]
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": answer.context}}
+    if event == "Stop":
+        return {"decision": "block", "reason": answer.send_back} if answer.send_back else None
+    output = {"additionalContext": answer.context} if answer.context else {}
+    if reason := answer.deny or answer.ask:
+        output["permissionDecision"] = "deny" if answer.deny else "ask"
+        output["permissionDecisionReason"] = reason
+    return {"hookSpecificOutput": {"hookEventName": event, **output}} if output else None
+
+
+def can_ask(payload: Payload) -> bool:
+    return True
 
 
 def _conversation_event(base: Activity, event: str, payload: Payload) -> Activity:

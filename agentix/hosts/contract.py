@@ -15,14 +15,20 @@ class Stamp(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """What agentix has to say to the agent."""
+    """What agentix has to say. There is no "allow": a host would skip its own permission prompt."""
 
     context: str = ""
+    deny: str = ""  # Why the tool must not run.
+    ask: str = ""  # Why the user must agree first.
+    send_back: str = ""  # Why the turn must not end yet.
 
 
 class Host(Protocol):
     def activities(self, payload: Payload, stamp: Stamp) -> list[Activity]:
         """What the payload tells, unredacted and with the host's own paths."""
+
+    def can_ask(self, payload: Payload) -> bool:
+        """Whether the host would put `ask` to the user."""
 
     def render(self, payload: Payload, answer: Answer) -> Payload | None:
         """What the hook prints, if anything."""

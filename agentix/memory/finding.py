@@ -19,6 +19,13 @@ class Kind(StrEnum):
     VALUE = "value"
     LESSON = "lesson"
     NOTE = "note"
+    DESCRIPTION = "description"
+    FLAKY = "flaky"
+    HANDOFF = "handoff"
+    FIX = "fix"
+    REVERT = "revert"
+    FRAGILE = "fragile"
+    COUPLING = "coupling"
 
 
 class State(StrEnum):

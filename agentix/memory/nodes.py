@@ -108,17 +108,6 @@ def suspect_ids(workspace: Workspace) -> set[str]:
     return {row[0] for row in rows if row[1:] in broken}
 
 
-def about_failures(store: Store, kind: Kind, signatures: Sequence[str], limit: int) -> list[str]:
-    """Ids of nodes about these failures: those that explain most of them first, then the latest."""
-    rows = store.rows(
-        "SELECT node.id FROM signature JOIN node ON node.id = signature.node_id "
-        f"WHERE signature.signature IN ({marks(signatures)}) AND kind = ? GROUP BY node.id "
-        "ORDER BY count(DISTINCT signature.signature) DESC, max(updated_at) DESC LIMIT ?",
-        *(*signatures, kind, limit),
-    )
-    return [id for (id,) in rows]
-
-
 def _broken(workspace: Workspace, anchors: list[Anchor]) -> set[Anchor]:
     if not any(anchor.hash for anchor in anchors):
         return set()

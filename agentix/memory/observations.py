@@ -1,9 +1,8 @@
-"""The job that every activity gets: read it, and note what is worth noting."""
+"""Reading an activity, and noting what is worth noting."""
 
 from enum import StrEnum
 from typing import NamedTuple
 
-from agentix import activity as activities
 from agentix.activity import Activity, Origin, Type
 from agentix.checks import result as results
 from agentix.checks import runners
@@ -11,7 +10,7 @@ from agentix.memory import knowledge
 from agentix.memory.learning import LEARN
 from agentix.memory.rules import STATEMENT_RULES
 from agentix.queue import producer
-from agentix.queue.job import Effect, PermanentError, Priority
+from agentix.queue.job import Effect, Priority
 from agentix.store.connection import Store
 from agentix.workspace import Workspace
 
@@ -43,11 +42,7 @@ class Observation(NamedTuple):
     group: str | None = None
 
 
-def observe(workspace: Workspace, activity_id: int) -> Effect | None:
-    body = workspace.store.value("SELECT body FROM activity WHERE id = ?", activity_id)
-    if body is None:
-        raise PermanentError(f"activity {activity_id} is not in the store")
-    activity = activities.loads(body)
+def observe(_workspace: Workspace, activity_id: int, activity: Activity) -> Effect | None:
     findings = [found for rule in STATEMENT_RULES for found in rule(activity_id, activity)]
     seen = Observation(Seen.DECISION, findings[0].draft.title) if findings else _reading(activity)
     if seen is None:

@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from peewee import fn
+from peewee import ModelDelete, fn
 
 from agentix.errors import BadInput, Status
 from agentix.queue import statistics
@@ -103,7 +103,7 @@ def prune(store: Store, *, before: float, dead: bool = False) -> Pruned:
             done = Job.select(fn.count(Job.id), Job.kind).where(chunk & (Job.state == State.DONE))
             sql = "UPDATE queue_kind SET pruned = pruned + ? WHERE kind = ?"
             store.run_many(sql, store.select(done.group_by(Job.kind)))
-            pruned += store.execute(Job.delete().where(chunk))
+            pruned += store.execute(ModelDelete(Job).where(chunk))
             store.run(
                 "DELETE FROM attempt WHERE job_id BETWEEN ? AND ? "
                 "AND NOT EXISTS (SELECT 1 FROM job WHERE job.id = attempt.job_id)",

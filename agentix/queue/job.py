@@ -34,6 +34,14 @@ class Kind(NamedTuple):
     long: bool = False  # Kept away from the worker that serves live conversations.
 
 
+class Task(NamedTuple):
+    """A kind with its handler, which is called with the workspace and a job's arguments."""
+
+    kind: Kind
+    handler: Callable[..., Effect | None]
+    every_minutes: int | None = None  # Makes it periodic. A divisor of 60.
+
+
 class Job(NamedTuple):
     id: int
     payload: str

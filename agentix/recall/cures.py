@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from agentix.checks.result import Failure
 from agentix.memory import nodes
-from agentix.memory.finding import Kind
 from agentix.memory.nodes import Node
 from agentix.memory.visibility import Visible, visible
 from agentix.privacy.redactor import cut
@@ -12,15 +10,11 @@ from agentix.recall.framing import framed
 from agentix.results import age
 from agentix.workspace import Workspace
 
-_CURES_OFFERED = 2
-_FAILURES_LOOKED_UP = 200
 _MAX_CHARACTERS = 7000  # Hosts move longer context out to a file.
 
 
-def offer(workspace: Workspace, failures: Sequence[Failure]) -> str:
+def offer(workspace: Workspace, ids: Sequence[str]) -> str:
     """What to tell the agent, or nothing."""
-    signatures = [failure.signature for failure in failures[:_FAILURES_LOOKED_UP]]
-    ids = nodes.about_failures(workspace.store, Kind.CURE, signatures, _CURES_OFFERED)
     cures = [node for node in nodes.load(workspace, ids) if visible(node) is not Visible.NOTHING]
     if not cures:
         return ""

@@ -8,25 +8,35 @@ from agentix.activity import Activity, Type
 from agentix.capture import preparation, spool
 from agentix.errors import AgentixError
 from agentix.hosts.contract import Answer, Host, Payload, Stamp
-from agentix.respond.advice import ADVISERS
+from agentix.respond import briefs, cures, gating, guarding, tasks
+from agentix.respond.event import Event
 from agentix.workspace import Workspace
+
+_ADVISERS = tuple(module.ADVISERS for module in (guarding, tasks, gating, cures, briefs))
 
 
 def respond(workspace: Workspace, host: Host, payload: Payload, stamp: Stamp) -> Payload | None:
     """Each step that fails is recorded, and the others still happen."""
-    events = [preparation.located(workspace, each) for each in host.activities(payload, stamp)]
-    if not events:
-        return None
-    activities = [_with_snapshot(workspace, preparation.redacted(workspace, e)) for e in events]
-    with recorded(workspace, "capture"):
-        megabytes = workspace.settings.queue.spool_megabytes
-        spool.write(workspace.project, activities, megabytes=megabytes)
+    told = [preparation.located(workspace, each) for each in host.activities(payload, stamp)]
+    kept = [_with_snapshot(workspace, preparation.redacted(workspace, each)) for each in told]
+    _spool(workspace, kept)
     advice = []
-    for activity in activities:
-        for adviser in ADVISERS.get(activity.type, ()):
-            with recorded(workspace, "recall"):
-                advice.append(adviser(workspace, activity))
-    return host.render(payload, Answer(context="\n".join(filter(None, advice))))
+    for activity, raw in zip(kept, told, strict=True):
+        event = Event(workspace, activity, raw, host.can_ask(payload))
+        for adviser in (each for table in _ADVISERS for each in table.get(activity.type, ())):
+            with recorded(workspace, "answer"):
+                if given := adviser(event):
+                    advice.append(given)
+    _spool(workspace, [record for each in advice for record in each.records])
+    parts = zip(*(each.answer for each in advice), strict=True)
+    return host.render(payload, Answer(*("\n".join(filter(None, part)) for part in parts)))
+
+
+def _spool(workspace: Workspace, activities: list[Activity]) -> None:
+    if activities:
+        with recorded(workspace, "capture"):
+            megabytes = workspace.settings.queue.spool_megabytes
+            spool.write(workspace.project, activities, megabytes=megabytes)
 
 
 @contextmanager

@@ -1,7 +1,16 @@
 """Everything that `agentix.toml` can say."""
 
 from agentix.settings import pipeline
+from agentix.settings.code import Code
+from agentix.settings.frontend import Frontend
+from agentix.settings.gates import Checks, Gates
+from agentix.settings.guard import Guard
+from agentix.settings.mcp import Mcp
+from agentix.settings.memory import Memory
+from agentix.settings.recall import Recall
 from agentix.settings.section import Section
+from agentix.settings.team import Team
+from agentix.settings.work import Work
 
 
 class Settings(Section):
@@ -11,3 +20,13 @@ class Settings(Section):
     queue: pipeline.Queue = pipeline.Queue()
     retention: pipeline.Retention = pipeline.Retention()
     privacy: pipeline.Privacy = pipeline.Privacy()
+    mcp: Mcp = Mcp()
+    code: Code = Code()
+    memory: Memory = Memory()
+    recall: Recall = Recall()
+    guard: Guard = Guard()
+    checks: Checks = Checks()
+    gates: Gates = Gates()
+    work: Work = Work()
+    frontend: Frontend = Frontend()
+    team: Team = Team()

@@ -25,7 +25,8 @@ from agentix.queue.worker import BatchWorker, owner_name
 from agentix.store.connection import StoreError
 from agentix.store.opening import explain
 from agentix.workers import presence
-from agentix.workers.upkeep import CHORES, enqueue_overdue
+from agentix.workers.tasks import TASKS
+from agentix.workers.upkeep import enqueue_overdue
 
 Companion = Callable[[Project], None]
 
@@ -33,7 +34,7 @@ FORKS = hasattr(os, "fork")
 WORKER_ROLE = "worker-"
 _POLL_SECONDS = 5.0 if FORKS else 0.5
 _GRACE_SECONDS = 3
-_CHORES = {chore.kind for chore in CHORES}
+_CHORES = {task.kind for task in TASKS if task.every_minutes}
 
 log = structlog.get_logger(__name__)
 
@@ -123,7 +124,7 @@ class ServiceWorker(BatchWorker):
         predecessor = self.owner.rpartition("/")[0] + "/"
         self.huey.storage.claims.take_back_from(predecessor)
         if self._first:
-            enqueue_overdue(self.huey.workspace.store)
+            enqueue_overdue(self.huey.workspace.store, TASKS)
             doorbell.ring(self.huey.workspace.project, Lane.ANY)
         self._arrived = True
 

@@ -1,26 +1,19 @@
 """Periodic work that keeps the state folder bounded. Each step is safe to do twice."""
 
 import time
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from agentix import log, trouble
 from agentix.capture import spool
 from agentix.memory import retention
 from agentix.queue import control, producer, statistics
-from agentix.queue.job import Effect, Kind, Priority
+from agentix.queue.job import Effect, Kind, Priority, Task
 from agentix.store import backup, space
 from agentix.store.connection import Store
 from agentix.workspace import Workspace
 
 _DAY = 86400
 _TROUBLE_DAYS = 3
-
-
-class Chore(NamedTuple):
-    kind: Kind
-    handler: Callable[[Workspace], Effect | None]
-    minutes: int  # A divisor of 60.
 
 
 def expire(workspace: Workspace) -> Effect | None:
@@ -46,17 +39,17 @@ def rotate_logs(workspace: Workspace) -> Effect | None:
     return (lambda _: "log rotated") if log.rotate(workspace.project) else None
 
 
-CHORES = (
-    Chore(Kind("expire", timeout=1800, long=True), expire, 60),
-    Chore(Kind("reclaim_space", timeout=1800, long=True), reclaim_space, 15),
-    Chore(Kind("rotate_logs", long=True), rotate_logs, 15),
+TASKS = (
+    Task(Kind("expire", timeout=1800, long=True), expire, 60),
+    Task(Kind("reclaim_space", timeout=1800, long=True), reclaim_space, 15),
+    Task(Kind("rotate_logs", long=True), rotate_logs, 15),
 )
 
 
-def enqueue_overdue(store: Store) -> None:
-    """A service that never lives to see a chore's minute still does the chore."""
+def enqueue_overdue(store: Store, tasks: Iterable[Task]) -> None:
+    """A service that never lives to see a periodic task's minute still runs the task."""
     last = {each.kind: each.last_done_at or 0 for each in statistics.by_kind(store)}
-    for chore in CHORES:
-        if abs(time.time() - last.get(chore.kind.name, 0)) > chore.minutes * 60:
+    for kind, _, minutes in tasks:
+        if minutes and abs(time.time() - last.get(kind.name, 0)) > minutes * 60:
             with store.transaction():
-                producer.enqueue(store, chore.kind, priority=Priority.BULK, key="[]")
+                producer.enqueue(store, kind, priority=Priority.BULK, key="[]")

@@ -86,7 +86,10 @@ def mix_rate(repo, **shape):
     for chore in ("expire", "reclaim_space"):
         repo.ask("queue", "pause", "--kind", chore)
     repo.ask("worker", "start")
-    unfinished = "SELECT 1 FROM job WHERE id > ? AND finished_at IS NULL AND kind IN ('observe', 'learn') ORDER BY id DESC LIMIT 1"
+    unfinished = (
+        "SELECT 1 FROM job WHERE id > ? AND finished_at IS NULL "
+        "AND kind IN ('observe', 'learn') ORDER BY id DESC LIMIT 1"
+    )
     while store.value(unfinished, first):
         time.sleep(0.5)
     assert store.value("SELECT count(*) FROM node WHERE kind = 'cure'") - cures >= 50_000 // 47

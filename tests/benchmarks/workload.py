@@ -16,8 +16,8 @@ LISTING = "".join(f"src/module_{n}.py:{n}: def step_{n}(items):\n" for n in rang
 
 
 def conversations(count, *, sessions=None, seed=0, days_ago=0):
-    """Turns of 47 activities: a prompt, 12 reads, 5 commands, 3 edits, a failing and a passing check
-    with snapshots, each tool's intent, and a stop. So every turn teaches a cure."""
+    """Turns of 47 activities: a prompt, 12 reads, 5 commands, 3 edits, a failing and a passing
+    check with snapshots, each tool's intent, a decision and a stop. Every turn teaches a cure."""
     chance, start, made = random.Random(seed), time.time() - days_ago * 86400 - count / 2, []
     for turn in range(count // 47 + 1):
         session = f"{seed}-{turn % sessions if sessions else turn // 10}"

@@ -6,9 +6,12 @@ import pytest
 from agentix.cli.root import agentix
 from tests.support import Repo
 
-NEED_NO_PROJECT = {"demo"}
+NEED_NO_PROJECT = {"demo", "mcp", "guard"}
 # These must work when all else is broken.
 IGNORE_THE_CONFIG = {
+    "off",
+    "on",
+    "approve",
     "uninstall",
     "worker stop",
     "worker status",

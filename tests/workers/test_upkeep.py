@@ -14,7 +14,7 @@ def size(repo):
 
 
 def run_upkeep(repo):
-    upkeep.enqueue_overdue(repo.store)
+    upkeep.enqueue_overdue(repo.store, tasks.TASKS)
     assert repo.drain()["retry"] == 0
 
 
@@ -60,11 +60,11 @@ def test_what_a_dead_or_waiting_job_needs_is_kept(repo):
 
 def test_hueys_scheduler_enqueues_each_chore_once(repo):
     huey = LeasedHuey(repo.workspace, tasks.declare)
-    upkeep.enqueue_overdue(repo.store)
+    upkeep.enqueue_overdue(repo.store, tasks.TASKS)
     on_the_hour = huey.read_periodic(datetime(2027, 1, 2, 3, 0))
     for task in on_the_hour:
         huey.enqueue(task)
     assert huey.read_periodic(datetime(2027, 1, 2, 3, 1)) == []
-    assert repo.drain()["done"] == len(on_the_hour) == len(upkeep.CHORES)
-    upkeep.enqueue_overdue(repo.store)
+    assert repo.drain()["done"] == len(on_the_hour) >= len(upkeep.TASKS)
+    upkeep.enqueue_overdue(repo.store, tasks.TASKS)
     assert repo.ask("queue", "status")["counts"]["pending"] == 0

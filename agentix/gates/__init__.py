@@ -1,0 +1,1 @@
+"""Guard rails and gates: the guard, verify, contracts, commit gates and the ledger."""

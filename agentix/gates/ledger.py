@@ -1,0 +1,5 @@
+"""The ledger of verdicts."""
+
+from agentix.capture.readers import Readers
+
+READERS: Readers = {}

@@ -1,0 +1,1 @@
+"""Bringing in history and other tools' data, and taking memory out."""

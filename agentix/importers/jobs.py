@@ -1,0 +1,7 @@
+"""Imports, as jobs."""
+
+from agentix.capture.readers import Readers
+from agentix.queue.job import Task
+
+TASKS: tuple[Task, ...] = ()
+READERS: Readers = {}

@@ -1,0 +1,5 @@
+"""The gates that answer a hook."""
+
+from agentix.respond.event import Advisers
+
+ADVISERS: Advisers = {}

@@ -1,0 +1,5 @@
+"""The guard, before a tool runs."""
+
+from agentix.respond.event import Advisers
+
+ADVISERS: Advisers = {}

@@ -1,0 +1,7 @@
+"""The `[code]` settings."""
+
+from agentix.settings.section import Section
+
+
+class Code(Section):
+    """Code."""

@@ -1,0 +1,7 @@
+"""The `[frontend]` settings."""
+
+from agentix.settings.section import Section
+
+
+class Frontend(Section):
+    """Frontend."""

@@ -1,0 +1,7 @@
+"""The `[mcp]` settings."""
+
+from agentix.settings.section import Section
+
+
+class Mcp(Section):
+    """Mcp."""

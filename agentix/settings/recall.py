@@ -1,0 +1,7 @@
+"""The `[recall]` settings."""
+
+from agentix.settings.section import Section
+
+
+class Recall(Section):
+    """Recall."""

@@ -1,0 +1,7 @@
+"""The `[team]` settings."""
+
+from agentix.settings.section import Section
+
+
+class Team(Section):
+    """Team."""

@@ -1,0 +1,7 @@
+"""The `[work]` settings."""
+
+from agentix.settings.section import Section
+
+
+class Work(Section):
+    """Work."""

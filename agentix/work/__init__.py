@@ -1,0 +1,1 @@
+"""Whole tasks: effort, the cycle, the board, file leases and restore points."""
