@@ -1,5 +1,200 @@
-"""The ledger of verdicts."""
+"""The ledger of verdicts: what each gate decided, about what, and on whose word."""
 
-from agentix.capture.readers import Readers
+import os
+import time
+from collections import Counter, defaultdict
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, NamedTuple
+from zlib import crc32
 
-READERS: Readers = {}
+from agentix.activity import Activity, Origin, Type
+from agentix.checks.result import Verdict
+from agentix.privacy.redactor import cut
+from agentix.results import Page
+from agentix.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agentix.capture.readers import Readers
+    from agentix.queue.job import Effect
+    from agentix.store.connection import Store
+
+KEPT_PER_GATE = 10_000  # Counted by gate, so that a busy one cannot push a quiet one's out.
+PRUNE_EVERY = 256
+_MAX_FIELD = 2000
+_TOP_RULES = 5
+
+
+class Source(StrEnum):
+    MEASURED = "measured"  # A program of ours saw it.
+    REPORTED = "reported"  # An agent, or a file of events, said so.
+
+
+class Outcome(StrEnum):
+    """What the verdict did to the work."""
+
+    ALLOWED = "allowed"
+    WARNED = "warned"
+    ASKED = "asked"
+    BLOCKED = "blocked"
+
+
+class Entry(NamedTuple):
+    gate: str
+    verdict: Verdict
+    subject: str  # What was judged: a digest of the files, a command or a path.
+    reason: str
+    evidence: str = ""  # The id of a receipt or of evidence, or a place such as `path:line`.
+    override: str = ""  # Who set the verdict aside, and why.
+    source: Source = Source.MEASURED
+    outcome: Outcome = Outcome.ALLOWED
+    rule: str = ""  # The part of the gate that decided.
+    # Filled in when the entry is written:
+    at: float = 0
+    worktree: str = ""
+    host: str = ""
+    session: str = ""
+
+
+class GateCounts(NamedTuple):
+    gate: str
+    entries: int
+    verdicts: dict[str, int]
+    outcomes: dict[str, int]
+    overridden: int
+    reported: int
+    rules: dict[str, int]  # Those that decided most often.
+    last_at: float
+
+
+_COLUMNS = ", ".join(Entry._fields)
+_TEXTS = ("gate", "subject", "reason", "evidence", "override", "rule")
+
+
+def write(workspace: Workspace, entry: Entry, *, event: str = "") -> None:
+    """Redact and store an entry, in the caller's transaction if there is one.
+
+    An entry whose `event` has been written before adds nothing.
+    """
+    entry = _redacted(workspace, entry)._replace(
+        at=entry.at or time.time(), worktree=entry.worktree or workspace.project.worktree
+    )
+    with workspace.store.transaction():
+        _insert(workspace.store, entry, event or os.urandom(12).hex())
+
+
+def as_record(workspace: Workspace, entry: Entry, cause: Activity) -> Activity:
+    """For a hook, which cannot write to the store: a redacted activity to spool.
+
+    `cause` is the activity that was judged. If it is sent twice, the entry is written once.
+    """
+    entry = _redacted(workspace, entry)
+    told = {name: value for name, value in entry._asdict().items() if value}
+    digest = crc32(repr(entry).encode())
+    return Activity(
+        *(cause.host, cause.session, f"{cause.id}:{entry.gate}:{digest:08x}", Type.VERDICT),
+        *(cause.at, cause.worktree, cause.origin),
+        turn=cause.turn,
+        text=f"{entry.gate}: {entry.verdict}",
+        arguments={"ledger": told},
+    )
+
+
+def entries(
+    store: "Store",
+    *,
+    gate: str | None = None,
+    verdict: Verdict | None = None,
+    session: str | None = None,
+    since: float = 0,
+    overridden: bool = False,
+    limit: int,
+    offset: int = 0,
+) -> Page[Entry]:
+    """The latest first."""
+    wanted = {"gate": gate, "verdict": verdict, "session": session}
+    conditions = ["at >= ?", *(f"{column} = ?" for column, value in wanted.items() if value)]
+    where = " AND ".join([*conditions, *["override <> ''"] * overridden])
+    values = [since, *filter(None, wanted.values())]
+    with store.reading():
+        rows = store.rows(
+            f"SELECT {_COLUMNS} FROM ledger WHERE {where} "
+            "ORDER BY at DESC, id DESC LIMIT ? OFFSET ?",
+            *(*values, limit, offset),
+        )
+        total = store.value(f"SELECT count(*) FROM ledger WHERE {where}", *values)
+    return Page([_entry(dict(zip(Entry._fields, r, strict=True))) for r in rows], total, offset)
+
+
+def statistics(store: "Store", *, gate: str | None = None, since: float = 0) -> Page[GateCounts]:
+    groups = defaultdict(list)
+    for name, *counted in store.rows(
+        "SELECT gate, verdict, outcome, source, rule, count(*), count(nullif(override, '')), "
+        "max(at) FROM ledger WHERE at >= ? GROUP BY gate, verdict, outcome, source, rule",
+        since,
+    ):
+        if gate in (None, name):
+            groups[name].append(counted)
+    return Page([_counts(name, rows) for name, rows in sorted(groups.items())], len(groups))
+
+
+def _counts(gate: str, rows: list[list[Any]]) -> GateCounts:
+    verdicts, outcomes, sources, rules = tallies = [Counter[str]() for _ in range(4)]
+    for *keys, count, _, _ in rows:
+        for tally, key in zip(tallies, keys, strict=True):
+            tally[key] += count
+    del rules[""]
+    return GateCounts(
+        *(gate, verdicts.total(), dict(verdicts), dict(outcomes)),
+        overridden=sum(row[-2] for row in rows),
+        reported=sources[Source.REPORTED],
+        rules=dict(rules.most_common(_TOP_RULES)),
+        last_at=max(row[-1] for row in rows),
+    )
+
+
+def _entry(fields: dict[str, Any]) -> Entry:
+    entry = Entry(**{"subject": "", "reason": "", **fields})
+    return entry._replace(
+        verdict=Verdict(entry.verdict), source=Source(entry.source), outcome=Outcome(entry.outcome)
+    )
+
+
+def _redacted(workspace: Workspace, entry: Entry) -> Entry:
+    clean: dict[str, Any] = {
+        name: cut(workspace.redactor.text(getattr(entry, name)), _MAX_FIELD) for name in _TEXTS
+    }
+    return entry._replace(**clean)
+
+
+def _insert(store: "Store", entry: Entry, event: str) -> None:
+    id = store.value(
+        f"INSERT INTO ledger (event, {_COLUMNS}) VALUES (?{', ?' * len(entry)}) "
+        "ON CONFLICT DO NOTHING RETURNING id",
+        *(event, *entry),
+    )
+    if id and id % PRUNE_EVERY == 0:
+        for (gate,) in store.rows("SELECT DISTINCT gate FROM ledger"):
+            store.run(
+                "DELETE FROM ledger WHERE gate = ? AND id <= "
+                "(SELECT id FROM ledger WHERE gate = ? ORDER BY id DESC LIMIT 1 OFFSET ?)",
+                *(gate, gate, KEPT_PER_GATE),
+            )
+
+
+def _read(_workspace: Workspace, activity_id: int, activity: Activity) -> "Effect | None":
+    if not isinstance(activity.arguments, dict) or "ledger" not in activity.arguments:
+        return None
+    entry = _entry(activity.arguments["ledger"])._replace(
+        at=activity.at, worktree=activity.worktree, host=activity.host, session=activity.session
+    )
+    if activity.origin in (Origin.CAPTURE, Origin.IMPORT):
+        entry = entry._replace(source=Source.REPORTED)
+
+    def effect(store: "Store") -> str:
+        _insert(store, entry, f"activity:{activity_id}")
+        return f"{entry.gate} verdict"
+
+    return effect
+
+
+READERS: "Readers" = {Type.VERDICT: (_read,)}

@@ -213,11 +213,33 @@ class Evidence(Table):
     content = text()
 
 
+class Ledger(Table):
+    id = serial()
+    event = text(unique=True)
+    gate = text()
+    verdict = text()
+    subject = text()
+    reason = text()
+    evidence = text()
+    override = text()
+    source = text()
+    outcome = text()
+    rule = text()
+    at = seconds(index=True)
+    worktree = text()
+    host = text()
+    session = text()
+
+    class Meta:
+        indexes = ((("gate", "at"), False),)
+
+
 def up(migrator: Any, db: Any) -> None:
     tables = (
         StoreMeta,
         Activity,
         Blob,
+        Ledger,
         Observation,
         Node,
         NodeChange,
