@@ -1,7 +1,10 @@
 """What a use case works with: a worktree, its settings and the store."""
 
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from agentix import project as projects
 from agentix import settings
@@ -11,13 +14,18 @@ if TYPE_CHECKING:
     from agentix.privacy.redactor import Redactor
     from agentix.store.connection import Store
 
+Part = TypeVar("Part")
+_IDLE_PER_WORKTREE = 4
+
 
 class Workspace:
-    """For one thread. Each part is loaded when it is first used."""
+    """For one thread at a time. Each part is loaded when it is first used."""
 
     def __init__(self, project: Project, *, in_hook: bool = False) -> None:
         self.project = project
         self._in_hook = in_hook
+        self._kept: dict[object, Any] = {}
+        self._opened: object = None
         self._stamp = settings.file_stamp(project)
         self.settings, self.settings_error = settings.load_leniently(project)
 
@@ -36,12 +44,30 @@ class Workspace:
             self._stamp = stamp
             self.settings, self.settings_error = settings.load_leniently(self.project)
             self.__dict__.pop("redactor", None)
+            self._close_kept()
+
+    def refresh(self) -> None:
+        """Also for one that outlives the store: it may be migrated, restored or made anew."""
+        self.refresh_settings()
+        if "store" in self.__dict__ and self._store_stamp(self.store) != self._opened:
+            self.close()
+
+    def kept(self, make: Callable[["Workspace"], Part]) -> Part:
+        """`make(self)`, made once: an open index, a compiled policy. The caller never closes it.
+
+        It is dropped, and closed if it can be, with the store and when the settings change.
+        """
+        if make not in self._kept:
+            self._kept[make] = make(self)
+        return cast(Part, self._kept[make])
 
     @cached_property
     def store(self) -> "Store":
         from agentix.store.opening import open_local, open_store
 
-        return (open_local if self._in_hook else open_store)(self.project)
+        store = (open_local if self._in_hook else open_store)(self.project)
+        self._opened = self._store_stamp(store)
+        return store
 
     @cached_property
     def redactor(self) -> "Redactor":
@@ -50,6 +76,7 @@ class Workspace:
         return redactor_for(self.settings.privacy)
 
     def close(self) -> None:
+        self._close_kept()
         if store := self.__dict__.pop("store", None):
             store.close()
 
@@ -58,3 +85,41 @@ class Workspace:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _close_kept(self) -> None:
+        while self._kept:
+            if close := getattr(self._kept.popitem()[1], "close", None):
+                close()
+
+    @staticmethod
+    def _store_stamp(store: "Store") -> object:
+        from agentix.store.connection import StoreError
+
+        try:
+            return os.stat(store.path).st_ino, store.value("PRAGMA schema_version")
+        except (OSError, StoreError):
+            return object()  # Equal to no other, so that opening it again tells what is wrong.
+
+
+class Pool:
+    """Workspaces that stay open between the calls of a server. Each call has one to itself."""
+
+    def __init__(self, *, in_hook: bool = False) -> None:
+        self._in_hook = in_hook
+        self._idle: dict[Project, list[Workspace]] = {}
+
+    @contextmanager
+    def lend(self, project: Project) -> Iterator[Workspace]:
+        idle = self._idle.setdefault(project, [])
+        try:
+            workspace = idle.pop()  # Atomic, so threads need no lock.
+        except IndexError:
+            workspace = Workspace(project, in_hook=self._in_hook)
+        workspace.refresh()
+        try:
+            yield workspace
+        finally:
+            if len(idle) < _IDLE_PER_WORKTREE:
+                idle.append(workspace)
+            else:
+                workspace.close()

@@ -34,20 +34,11 @@ def run(arguments: Sequence[str]) -> int:
     except Exception as error:
         if os.environ.get("AGENTIX_DEBUG"):
             raise
-        problem = AgentixError(_explain(error))
+        from agentix.store.faults import as_problem
+
+        problem = as_problem(error)
     if "--json" in own:
         click.echo(json.dumps({"status": problem.status, "error": str(problem)}))
     else:
         click.echo(printable(str(problem)), err=True)
     return problem.exit_code
-
-
-def _explain(error: Exception) -> str:
-    from agentix.store.connection import StoreError
-    from agentix.store.opening import explain
-
-    if isinstance(error, StoreError):
-        return explain(error)
-    if isinstance(error, OSError):
-        return f"{error}. Run `agentix doctor`."
-    return f"agentix failed: {type(error).__name__}: {error}. AGENTIX_DEBUG=1 shows where."

@@ -4,4 +4,7 @@ from agentix.settings.section import Section
 
 
 class Mcp(Section):
-    """Mcp."""
+    """The tools that agents call."""
+
+    read_only: bool = False
+    """Offer only the tools that read. Hooks still capture."""

@@ -65,11 +65,11 @@ class Store:
         self.connection.executemany(sql, rows)
 
     def select(self, query: "Node") -> list[Row]:
-        sql, values = _compiler().get_sql_context().sql(query).query()
+        sql, values = _compiled(query)
         return self.rows(sql, *values)
 
     def execute(self, query: "Node") -> int:
-        sql, values = _compiler().get_sql_context().sql(query).query()
+        sql, values = _compiled(query)
         return self.run(sql, *values)
 
     @contextmanager
@@ -117,6 +117,12 @@ class Store:
 def marks(values: Sequence[object]) -> str:
     """The placeholders of an `IN (...)`."""
     return ",".join("?" * len(values)) or "NULL"
+
+
+def _compiled(query: "Node") -> tuple[str, list[Any]]:
+    context: Any = _compiler().get_sql_context()
+    sql, values = context.sql(query).query()
+    return sql, values
 
 
 @cache

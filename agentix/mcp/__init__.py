@@ -1,0 +1,1 @@
+"""The MCP server: the use cases that an agent may call, as tools."""
