@@ -1,0 +1,43 @@
+"""Text as a vector. Importing this costs many hooks' time, so only those who embed do it."""
+
+import os
+from functools import lru_cache
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from agentix.recall import model
+
+Vector = NDArray[np.float32]
+
+_MAX_TOKENS = 256  # What the model was made for.
+_MAX_CHARACTERS = 3000  # More than those tokens can hold, so the rest need not be read.
+
+
+class Encoder:
+    def __init__(self, folder: str) -> None:
+        tokenizer = Tokenizer.from_file(os.path.join(folder, model.TOKENIZER))
+        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # The user's own work needs the other cores.
+        options.enable_cpu_mem_arena = False  # It would keep the memory of the longest text.
+        options.log_severity_level = 3
+        onnxruntime.disable_telemetry_events()
+        self._session = onnxruntime.InferenceSession(
+            os.path.join(folder, model.WEIGHTS), options, providers=["CPUExecutionProvider"]
+        )
+
+    def embed(self, text: str) -> Vector:
+        """Of length 1. One text at a time: quantisation makes a batch's texts affect each other."""
+        readable = text[:_MAX_CHARACTERS].encode(errors="replace").decode()
+        ids = np.array([self._tokenizer.encode(readable).ids], dtype=np.int64)
+        masks = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean = self._session.run(None, {"input_ids": ids, **masks})[0][0].mean(axis=0)
+        vector: Vector = mean / np.linalg.norm(mean)
+        return vector
+
+
+loaded = lru_cache(maxsize=1)(Encoder)
