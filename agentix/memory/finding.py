@@ -1,6 +1,7 @@
 """What a rule, a person or an importer hands over to become knowledge."""
 
 import hashlib
+import json
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from agentix.activity import Origin
 from agentix.code.anchors import Anchor
 
 MAX_TITLE = 120
+# Where the user's own words come from, as opposed to an agent's or a file's.
+FIRST_HAND = (Origin.HOOK, Origin.CAPTURE, Origin.PERSON)
 
 
 class Kind(StrEnum):
@@ -44,6 +47,13 @@ class Draft(NamedTuple):
     origin: Origin
     anchors: tuple[Anchor, ...] = ()
     ref: str | None = None
+    expires_at: float | None = None
+
+
+def load_draft(stored: str) -> Draft:
+    """The reverse of `json.dumps`."""
+    kind, title, text, origin, anchors, *rest = json.loads(stored)
+    return Draft(Kind(kind), title, text, Origin(origin), tuple(Anchor(*a) for a in anchors), *rest)
 
 
 class Artifact(NamedTuple):
@@ -82,8 +92,17 @@ def node_id(kind: Kind, identity: str) -> str:
 
 
 def statement_id(kind: Kind, text: str) -> str:
+    return node_id(kind, wording(text))
+
+
+def wording(text: str) -> str:
     """Case, spacing and a full stop do not make another statement."""
-    return node_id(kind, " ".join(text.casefold().split()).rstrip(".!"))
+    return " ".join(text.casefold().split()).rstrip(".!")
+
+
+def text_hash(text: str) -> str:
+    """Knows a text again under any kind and any id."""
+    return hashlib.sha256(wording(text).encode(errors="replace")).hexdigest()
 
 
 def title_of(text: str) -> str:

@@ -1,5 +1,6 @@
 """Reading knowledge, as one worktree sees it."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
@@ -14,7 +15,15 @@ from agentix.results import Page
 from agentix.store.connection import Store, marks
 from agentix.workspace import Workspace
 
+# The rows of `node` that an agent may be told of. Entering or leaving advances the revision.
+# Expiry is stored only by upkeep, so what is loaded must still pass `visibility.visible`.
+IN_USE = "(node.state <> 'obsolete' AND node.quarantine = '')"
+
 _IDS_PER_QUERY = 5000
+_BEST_FIRST = (
+    "ORDER BY pinned DESC, CASE WHEN state = 'validated' THEN 0 ELSE 1 END, "
+    "helped - harmed DESC, updated_at DESC, id"
+)
 
 
 class Node(NamedTuple):
@@ -30,6 +39,12 @@ class Node(NamedTuple):
     updated_at: float
     paths: list[str]
     changed: list[str]  # The anchors that do not hold here, as `path` or `path::symbol`.
+    pinned: bool = False
+    helped: int = 0
+    harmed: int = 0
+    expires_at: float | None = None
+    quarantine: str = ""  # What was found in it. Until a person clears it, no agent sees it.
+    successor: str | None = None  # The node that superseded it, or that it was merged into.
 
 
 def load(workspace: Workspace, ids: Sequence[str]) -> list[Node]:
@@ -43,17 +58,63 @@ def load(workspace: Workspace, ids: Sequence[str]) -> list[Node]:
     for id, *anchor in store.rows(f"{sql} ORDER BY path, symbol", *ids):
         anchors[id].append(Anchor(*anchor))
     broken = _broken(workspace, [anchor for each in anchors.values() for anchor in each])
-    nodes = {}
+    nodes, now = {}, time.time()
     for id, kind, stored, origin, *rest in store.rows(
-        "SELECT id, kind, state, origin, title, text, ref, occurrences, created_at, updated_at "
-        f"FROM node WHERE id IN ({marks(ids)})",
+        "SELECT id, kind, state, origin, title, text, ref, occurrences, created_at, updated_at, "
+        "pinned, helped, harmed, expires_at, quarantine, successor FROM node WHERE id IN "
+        f"({marks(ids)})",
         *ids,
     ):
         changed = ["::".join(filter(None, a[:2])) for a in anchors[id] if a in broken]
         state = State.SUSPECT if changed and stored == State.VALIDATED else State(stored)
         paths = list(dict.fromkeys(anchor.path for anchor in anchors[id]))
-        nodes[id] = Node._make((id, Kind(kind), state, Origin(origin), *rest, paths, changed))
+        content, (pinned, *standing) = rest[:6], rest[6:]
+        node = Node._make(
+            (
+                id,
+                Kind(kind),
+                state,
+                Origin(origin),
+                *content,
+                paths,
+                changed,
+                pinned == 1,
+                *standing,
+            )
+        )
+        expired = node.expires_at is not None and node.expires_at <= now
+        nodes[id] = node._replace(state=State.OBSOLETE) if expired else node
     return [nodes[id] for id in ids if id in nodes]
+
+
+def about_paths(
+    workspace: Workspace, paths: Sequence[str], *, kinds: Sequence[Kind] = (), limit: int
+) -> Page[Node]:
+    """What is in use about these files: pinned first, then validated, helpful and recent."""
+    paths = paths[:_IDS_PER_QUERY]
+    anchored = f"id IN (SELECT node_id FROM anchor WHERE path IN ({marks(paths)}))"
+    of_kinds = f" AND kind IN ({marks(kinds)})" if kinds else ""
+    return in_use(workspace, anchored + of_kinds, *paths, *kinds, limit=limit)
+
+
+def of_kind(workspace: Workspace, *kinds: Kind, limit: int) -> Page[Node]:
+    """What is in use of these kinds, in the same order."""
+    return in_use(workspace, f"kind IN ({marks(kinds)})", *kinds, limit=limit)
+
+
+def pinned(workspace: Workspace, *, limit: int) -> Page[Node]:
+    return in_use(workspace, "pinned = 1", limit=limit)
+
+
+def in_use(
+    workspace: Workspace, condition: str, *values: object, limit: int, offset: int = 0
+) -> Page[Node]:
+    """The nodes that meet an SQL condition and are not obsolete, expired or quarantined."""
+    store, values = workspace.store, (*values, time.time())
+    found = f"FROM node WHERE ({condition}) AND {IN_USE} AND (expires_at IS NULL OR expires_at > ?)"
+    rows = store.rows(f"SELECT id {found} {_BEST_FIRST} LIMIT ? OFFSET ?", *values, limit, offset)
+    total = store.value(f"SELECT count(*) {found}", *values)
+    return Page(load(workspace, [id for (id,) in rows]), total, offset)
 
 
 def resolve(store: Store, prefix: str) -> str:

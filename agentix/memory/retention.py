@@ -1,22 +1,24 @@
-"""Deleting old activities and evidence that nothing cites."""
+"""Deleting old activities and evidence that nothing cites or holds."""
 
 import json
 from collections.abc import Callable
 
 from agentix.capture.ingest import OBSERVE
+from agentix.memory import holds
 from agentix.memory.learning import PRUNED_THROUGH
 from agentix.queue.job import STOPPED, WAITING
 from agentix.store import meta
 from agentix.store.connection import Store, marks
 
 _CHUNK = 2000
-# Each gives a query for the ids that it still needs.
-_CITED_ACTIVITIES = ("SELECT 1 FROM citation WHERE activity_id = activity.id",)
-_CITED_EVIDENCE = ("SELECT 1 FROM citation WHERE evidence_id = evidence.id",)
+_CITING = ("citation", "hold")
+_CITED_ACTIVITIES = [f"SELECT 1 FROM {t} WHERE activity_id = activity.id" for t in _CITING]
+_CITED_EVIDENCE = [f"SELECT 1 FROM {t} WHERE evidence_id = evidence.id" for t in _CITING]
 
 
 def prune_activities(store: Store, *, before: float) -> int:
     """With their observations, and the file versions that no later activity has named."""
+    holds.drop_lapsed(store)
     unlearned = "SELECT 1 FROM observation WHERE activity_id = activity.id AND learned = 0"
     old = f"received_at < ? AND {_none_of(*_CITED_ACTIVITIES, unlearned)}"
     awaited = _awaited(store)
@@ -36,6 +38,7 @@ def prune_activities(store: Store, *, before: float) -> int:
 
 
 def prune_evidence(store: Store, *, before: float) -> int:
+    holds.drop_lapsed(store)
     return _in_chunks(store, "evidence", f"used_at < ? AND {_none_of(*_CITED_EVIDENCE)}", before)
 
 

@@ -151,10 +151,20 @@ class Node(Table):
     occurrences = integer()
     created_at = seconds()
     updated_at = seconds(index=True)
+    pinned = integer(0)
+    helped = integer(0)
+    harmed = integer(0)
+    expires_at = seconds(null=True)
+    quarantine = text("")
+    successor = text(null=True)
     text = text()
 
     class Meta:
-        indexes = ((("kind", "updated_at"), False),)
+        indexes = (
+            (("kind", "updated_at"), False),
+            SQL("CREATE INDEX node_pinned ON node (updated_at) WHERE pinned = 1"),
+            SQL("CREATE INDEX node_expiring ON node (expires_at) WHERE expires_at IS NOT NULL"),
+        )
 
 
 class NodeChange(Table):
@@ -166,12 +176,13 @@ class Occurrence(Table):
     node_id = text()
     source = text(index=True)
     validated = integer()
+    weight = integer(0)
     at = seconds()
     draft = text()
 
     class Meta:
         primary_key = CompositeKey("node_id", "source")
-        indexes = ((("node_id", "validated", "at"), False),)
+        indexes = ((("node_id", "weight", "at"), False),)
 
 
 class Anchor(Table):
@@ -213,6 +224,39 @@ class Evidence(Table):
     content = text()
 
 
+class Ruling(Table):
+    id = serial()
+    node_id = text(index=True)
+    at = seconds()
+    action = text()
+    actor = text()
+    reason = text("")
+    other = text(null=True)
+    expires_at = seconds(null=True)
+    draft = text(null=True)
+
+
+class Trial(Table):
+    node_id = text()
+    source = text()
+    helped = integer()
+    at = seconds()
+
+    class Meta:
+        primary_key = CompositeKey("node_id", "source")
+
+
+class Purged(Table):
+    hash = text(primary_key=True)
+
+
+class Hold(Table):
+    holder = text(index=True)
+    activity_id = integer(null=True, index=True)
+    evidence_id = text(null=True, index=True)
+    until = seconds(null=True)
+
+
 class Ledger(Table):
     id = serial()
     event = text(unique=True)
@@ -248,6 +292,10 @@ def up(migrator: Any, db: Any) -> None:
         Signature,
         Citation,
         Evidence,
+        Ruling,
+        Trial,
+        Purged,
+        Hold,
         Lease,
         Job,
         Attempt,

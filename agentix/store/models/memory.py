@@ -32,7 +32,7 @@ class Observation(Table):
 
 
 class Node(Table):
-    """A piece of knowledge, as its leading occurrence tells it."""
+    """A piece of knowledge, as its leading occurrence and the rulings on it tell it."""
 
     id = text(primary_key=True)
     kind = text()
@@ -43,10 +43,20 @@ class Node(Table):
     occurrences = integer()
     created_at = seconds()
     updated_at = seconds(index=True)
+    pinned = integer(0)
+    helped = integer(0)
+    harmed = integer(0)
+    expires_at = seconds(null=True)
+    quarantine = text("")  # What was found in it.
+    successor = text(null=True)
     text = text()
 
     class Meta:
-        indexes = ((("kind", "updated_at"), False),)
+        indexes = (
+            (("kind", "updated_at"), False),
+            SQL("CREATE INDEX node_pinned ON node (updated_at) WHERE pinned = 1"),
+            SQL("CREATE INDEX node_expiring ON node (expires_at) WHERE expires_at IS NOT NULL"),
+        )
 
 
 class NodeChange(Table):
@@ -62,12 +72,13 @@ class Occurrence(Table):
     node_id = text()
     source = text(index=True)
     validated = integer()
+    weight = integer(0)  # The weightiest occurrence leads, and of those the latest.
     at = seconds()
     draft = text()
 
     class Meta:
         primary_key = CompositeKey("node_id", "source")
-        indexes = ((("node_id", "validated", "at"), False),)
+        indexes = ((("node_id", "weight", "at"), False),)
 
 
 class Anchor(Table):
@@ -115,3 +126,44 @@ class Evidence(Table):
     kind = text()
     used_at = seconds(index=True)
     content = text()
+
+
+class Ruling(Table):
+    """What a person or upkeep decided about a node. It outlives the node's occurrences."""
+
+    id = serial()
+    node_id = text(index=True)
+    at = seconds()
+    action = text()
+    actor = text()
+    reason = text("")
+    other = text(null=True)
+    expires_at = seconds(null=True)
+    draft = text(null=True)
+
+
+class Trial(Table):
+    """One time that a node helped or harmed."""
+
+    node_id = text()
+    source = text()
+    helped = integer()
+    at = seconds()
+
+    class Meta:
+        primary_key = CompositeKey("node_id", "source")
+
+
+class Purged(Table):
+    """The id of an erased node, or the hash of its text."""
+
+    hash = text(primary_key=True)
+
+
+class Hold(Table):
+    """An activity or a piece of evidence that something other than knowledge still needs."""
+
+    holder = text(index=True)
+    activity_id = integer(null=True, index=True)
+    evidence_id = text(null=True, index=True)
+    until = seconds(null=True)
