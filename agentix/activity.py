@@ -78,12 +78,14 @@ class Activity(NamedTuple):
     command: str = ""
     exit_code: int | None = None  # None while the command still runs, or if the host hides it.
     output: str = ""
-    background: bool = False
+    background: bool = False  # The command still runs; at a stop, some task does.
+    repeated: bool = False  # This stop follows a send-back.
     truncated: bool = False  # The host or agentix cut the text.
-    failed: bool = False  # The tool itself failed; `output` says why.
+    failed: bool = False  # The tool itself failed, and `output` says why; or a turn was aborted.
     path: str = ""
     old: str = ""
     new: str = ""
+    deleted: bool = False  # The edit removes the file.
     arguments: Any = None  # The input of any other tool, as JSON values.
     private: bool = False  # The content was withheld.
 

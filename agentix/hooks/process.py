@@ -10,7 +10,7 @@ from typing import NoReturn
 from agentix import project as projects
 from agentix import trouble
 from agentix.errors import AgentixError, BadInput
-from agentix.hosts import HOSTS
+from agentix.hosts import detect
 from agentix.hosts.contract import Payload, Stamp, text
 from agentix.project import Project
 from agentix.respond.handling import recorded, respond
@@ -44,7 +44,7 @@ def main(host: str) -> NoReturn:
 
 
 def _answer(workspace: Workspace, host: str, payload: Payload, stamp: Stamp) -> None:
-    if answer := respond(workspace, HOSTS[host], payload, stamp):
+    if answer := respond(workspace, detect(host, payload, workspace.project), payload, stamp):
         print(json.dumps(answer), flush=True)
     with recorded(workspace, "service"):
         wake(workspace)

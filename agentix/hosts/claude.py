@@ -1,27 +1,25 @@
 """Claude Code's hooks."""
 
-import json
 import re
-from zlib import crc32
 
-from agentix.activity import Activity, Type, intent_id
-from agentix.errors import BadInput
-from agentix.hosts.contract import Answer, Payload, Stamp, table, text
+from agentix.activity import Activity, Type
+from agentix.hosts import events
+from agentix.hosts.contract import SENT_BACK, Answer, Payload, Stamp, table, text
 
-_CONVERSATION_EVENTS = {
+CONVERSATION_EVENTS = {
     "SessionStart": (Type.SESSION_START, "source"),
     "SessionEnd": (Type.SESSION_END, "reason"),
     "UserPromptSubmit": (Type.PROMPT, "prompt"),
     "Stop": (Type.STOP, "last_assistant_message"),
 }
-_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
-EVENTS = (*_CONVERSATION_EVENTS, *_TOOL_EVENTS)
+EVENTS = (*CONVERSATION_EVENTS, "PreToolUse", "PostToolUse", "PostToolUseFailure")
 
-_ACTIONS = {
+ACTIONS = {
     "Bash": Type.COMMAND,
     "PowerShell": Type.COMMAND,
     "Read": Type.READ,
     "Edit": Type.EDIT,
+    "MultiEdit": Type.EDIT,
     "Write": Type.EDIT,
     "NotebookEdit": Type.EDIT,
 }
@@ -29,47 +27,47 @@ _LONGEST_WHOLE_ERROR = 10_000
 
 
 def activities(payload: Payload, stamp: Stamp) -> list[Activity]:
-    event, session = text(payload.get("hook_event_name")), text(payload.get("session_id"))
-    if not event or not session:
-        raise BadInput("the payload has no hook_event_name or no session_id")
-    base = Activity(
-        "claude",
-        session,
-        stamp.nonce,
-        Type.TOOL,
-        stamp.at,
-        turn=text(payload.get("prompt_id")),
-        agent=text(payload.get("agent_id")),
-        cwd=text(payload.get("cwd")),
-    )
-    if event in _CONVERSATION_EVENTS:
-        return [_conversation_event(base, event, payload)]
-    return [_tool_event(base, event, payload)] if event in _TOOL_EVENTS else []
+    event = text(payload.get("hook_event_name"))
+    base = events.begin("claude", event, payload.get("session_id"), payload.get("cwd"), stamp)
+    base = base._replace(turn=text(payload.get("prompt_id")), agent=text(payload.get("agent_id")))
+    if event in CONVERSATION_EVENTS:
+        type, field = CONVERSATION_EVENTS[event]
+        told = events.said(base, type, payload.get(field), payload)
+        return [_with_background(each, payload) for each in told]
+    if event not in EVENTS:
+        return []
+    tool, given = text(payload.get("tool_name")), table(payload.get("tool_input"))
+    call = text(payload.get("tool_use_id"))
+    calls = events.called(base, call, tool, ACTIONS.get(tool, Type.TOOL), given)
+    if event == "PreToolUse":
+        return events.announced(calls)
+    if event == "PostToolUseFailure":
+        return [_failure(each, text(payload.get("error"))) for each in calls]
+    return [_success(each, table(payload.get("tool_response"))) for each in calls]
 
 
 def render(payload: Payload, answer: Answer) -> Payload | None:
     event = payload["hook_event_name"]
     if event == "Stop":
-        return {"decision": "block", "reason": answer.send_back} if answer.send_back else None
+        reason = SENT_BACK + answer.send_back
+        return {"decision": "block", "reason": reason} if answer.send_back else None
     output = {"additionalContext": answer.context} if answer.context else {}
-    if reason := answer.deny or answer.ask:
+    if answer.refusal:
         output["permissionDecision"] = "deny" if answer.deny else "ask"
-        output["permissionDecisionReason"] = reason
+        output["permissionDecisionReason"] = answer.refusal
     return {"hookSpecificOutput": {"hookEventName": event, **output}} if output else None
 
 
 def can_ask(payload: Payload) -> bool:
-    return True
+    """In these modes nobody is expected at the prompt."""
+    return payload.get("permission_mode") not in ("bypassPermissions", "dontAsk")
 
 
-def _conversation_event(base: Activity, event: str, payload: Payload) -> Activity:
-    type, field = _CONVERSATION_EVENTS[event]
-    activity = base._replace(type=type, text=text(payload.get(field)))
-    if base.turn or type in (Type.SESSION_START, Type.SESSION_END):
-        # A turn can hold several prompts and stops, so its id alone does not name one.
-        content = crc32(json.dumps(payload, sort_keys=True).encode())
-        activity = activity._replace(id=f"{type}:{base.turn}:{content:08x}")
-    if type is Type.PROMPT and activity.text.startswith("<task-notification>"):
+def _with_background(activity: Activity, payload: Payload) -> Activity:
+    if activity.type is Type.STOP and isinstance(tasks := payload.get("background_tasks"), list):
+        running = (table(task).get("status", "running") == "running" for task in tasks)
+        return activity._replace(background=any(running))
+    if activity.type is Type.PROMPT and activity.text.startswith("<task-notification>"):
         call = re.search(r"<tool-use-id>([^<]*)<", activity.text)
         code = re.search(r"exit code (\d{1,5})\)?</summary>", activity.text)
         return activity._replace(
@@ -78,28 +76,6 @@ def _conversation_event(base: Activity, event: str, payload: Payload) -> Activit
             exit_code=int(code[1]) if code else None,
         )
     return activity
-
-
-def _tool_event(base: Activity, event: str, payload: Payload) -> Activity:
-    tool, given = text(payload.get("tool_name")), table(payload.get("tool_input"))
-    call = text(payload.get("tool_use_id")) or base.id
-    action = _ACTIONS.get(tool, Type.TOOL)
-    activity = base._replace(id=call, type=action, call=call, tool=tool)
-    if action is Type.COMMAND:
-        activity = activity._replace(command=text(given.get("command")))
-    elif action is Type.TOOL:
-        activity = activity._replace(arguments=given)
-    else:
-        activity = activity._replace(
-            path=text(given.get("file_path") or given.get("notebook_path")),
-            old=text(given.get("old_string")),
-            new=text(given.get("new_string") or given.get("content") or given.get("new_source")),
-        )
-    if event == "PreToolUse":
-        return activity._replace(id=intent_id(call), type=Type.INTENT, action=action)
-    if event == "PostToolUseFailure":
-        return _failure(activity, text(payload.get("error")))
-    return _success(activity, table(payload.get("tool_response")))
 
 
 def _failure(activity: Activity, error: str) -> Activity:

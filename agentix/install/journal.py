@@ -21,6 +21,8 @@ class Edit(NamedTuple):
     add: Callable[[str], str]  # Raises ValueError for a file that it cannot understand.
     remove: Callable[[str], str]  # For a file that somebody has changed since.
     empty: str = ""  # What a new file starts as.
+    executable: bool = False
+    aside: str = ""  # Where a file that cannot be edited is kept, while ours stands in its place.
 
 
 class Outcome(StrEnum):
@@ -56,7 +58,10 @@ class Journal:
     def apply(self, edit: Edit, *, dry_run: bool = False) -> Change:
         shown, entry = self._project.relative(edit.path), self._entries.get(self._key(edit))
         try:
-            current = _read(edit.path)
+            displace = bool(edit.aside) and not os.path.lexists(edit.aside)
+            if edit.aside and not displace and not self._is_stand_in(edit):
+                raise ValueError(f"it has been replaced, and {edit.aside} is no longer run")
+            current = None if displace else _read(edit.path)
             original = edit.empty if current is None else self._without_ours(edit, current)
             wanted = edit.add(original)
             if wanted == current:
@@ -65,18 +70,27 @@ class Journal:
                 folders = entry.new_folders if entry else _missing_folders(edit.path)
                 new_file = current is None or bool(entry and entry.new_file)
                 self._note(edit, _Entry(_hash(wanted), _spans(original, wanted), new_file, folders))
-                _write(edit.path, wanted)
+                if displace:
+                    os.rename(edit.path, edit.aside)
+                _write(edit.path, wanted, 0o777 if edit.executable else 0o666)
         except (ValueError, RecursionError, OSError) as error:
             return Change(
                 shown, Outcome.SKIPPED, f"{error}. Correct it and run `agentix init` again."
             )
-        return Change(shown, Outcome.CREATED if current is None else Outcome.UPDATED)
+        return Change(
+            shown, Outcome.CREATED if current is None and not displace else Outcome.UPDATED
+        )
 
     def undo(self, edit: Edit) -> Change:
         shown, entry = self._project.relative(edit.path), self._entries.get(self._key(edit))
         try:
-            current = _read(edit.path)
-            if current is None or (original := self._without_ours(edit, current)) == current:
+            current = None if edit.aside else _read(edit.path)
+            if edit.aside and os.path.lexists(edit.aside):
+                if not self._is_stand_in(edit):
+                    raise ValueError(f"it has been changed, and the original is {edit.aside}")
+                os.replace(edit.aside, edit.path)
+                outcome = Outcome.RESTORED
+            elif current is None or (original := self._without_ours(edit, current)) == current:
                 outcome = Outcome.UNCHANGED
             elif entry and entry.new_file and original.split() == edit.empty.split():
                 _delete(edit.path, entry.new_folders)
@@ -91,6 +105,10 @@ class Journal:
         if entry:
             self._note(edit, None)
         return Change(shown, outcome)
+
+    def _is_stand_in(self, edit: Edit) -> bool:
+        current = _read(edit.path)
+        return current is None or edit.remove(current) == edit.empty
 
     def _without_ours(self, edit: Edit, current: str) -> str:
         entry = self._entries.get(self._key(edit))
@@ -129,11 +147,11 @@ def _read(path: str) -> str | None:
     return None if content is None else content.decode()
 
 
-def _write(path: str, text: str) -> None:
+def _write(path: str, text: str, new_mode: int = 0o666) -> None:
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     mode = os.stat(path).st_mode & 0o777 if os.path.exists(path) else None
-    files.replace(path, text.encode(), mode=mode or 0o666, durable=True)
+    files.replace(path, text.encode(), mode=mode or new_mode, durable=True)
     if mode:
         os.chmod(path, mode)
 

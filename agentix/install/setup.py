@@ -11,7 +11,7 @@ from filelock import FileLock
 from agentix import project as projects
 from agentix import settings
 from agentix.errors import NoStore, Status
-from agentix.install import hosts
+from agentix.install import githooks, hosts
 from agentix.install.journal import Change, Edit, Journal, Outcome
 from agentix.project import Project
 from agentix.store import migrate, opening
@@ -72,7 +72,7 @@ def _edits(project: Project, names: list[str]) -> list[Edit]:
 
     edits = [edit for worktree in projects.worktrees(project) for edit in for_hosts(worktree)]
     private = [project.relative(edit.path) for edit in for_hosts(project)]
-    return [_exclusion(project, private), *edits] if names else []
+    return [_exclusion(project, private), *edits, *githooks.edits(project)] if names else []
 
 
 def _exclusion(project: Project, paths: list[str]) -> Edit:
