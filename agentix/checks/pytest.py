@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 
+from agentix.checks import arguments as options
 from agentix.checks import signature
-from agentix.checks.result import Failure, Result, Scope, judge
+from agentix.checks.result import Failure, Result, counted, uncounted
 
 _TOTALS = re.compile(
     r"(?:=+ )?(no tests ran|\d+ (?:passed|failed|skipped|deselected|x\w+|errors?|warnings?)"
@@ -14,10 +15,13 @@ _PROGRESS = re.compile(r"([.FEsxX]+) +\[ ?(\d+)%\]$")
 _HEADING = re.compile(r"_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*) _+$")
 _NAMED = re.compile(r"(?:FAILED|ERROR) ([^\s\[]+\.\w+(?:::[^\s\[]+)?(?:\[.*?\])?)(?: - (.*))?$")
 _PLACE = re.compile(r"(\S+\.py:\d+):")
-_FILTERS = ("-k", "-m", "--deselect", "--ignore", "--lf", "--last-failed", "--sw", "--stepwise")
-_TAKE_A_VALUE = frozenset(
+_ID = r"([^\s\[]+::[^\s\[]+(?:\[.*\])?)"
+_MARKED = re.compile(rf"{_ID} (PASSED|SKIPPED|XFAIL)\b")
+_LISTED = re.compile(rf"(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(PASSED|SKIPPED|XFAIL) {_ID}")
+_FILTERS = "-k -m --deselect --ignore --lf --last-failed --sw --stepwise"
+_VALUES = (
     "-k -m -n -p -c -o -W -r --deselect --ignore --tb --maxfail --rootdir --junitxml --cov "
-    "--cov-report --timeout --durations --color --basetemp".split()
+    "--cov-report --timeout --durations --color --basetemp"
 )
 
 
@@ -25,22 +29,35 @@ def read(lines: list[str], arguments: tuple[str, ...], exit_code: int | None) ->
     counts = _totals(lines)
     if counts is None:
         counts = _dots(lines)
-    named = _named(lines)
-    if counts is None and not named:
-        return None
-    failures = _failures(lines, named) if named or counts else ()
-    scope = _scope(arguments)
-    if counts is None:
-        return Result("pytest", judge(passed=None, bad=1, exit_code=exit_code), failures=failures)
-    passed, failed = counts.get("passed", 0), counts.get("failed", 0)
-    errors = counts.get("error", 0) + counts.get("errors", 0)
-    stopped = any(line.startswith("!!!") for line in lines[-5:])
-    bad = failed + errors
-    verdict = judge(passed=0 if stopped else passed, bad=bad, exit_code=exit_code)
-    failures = failures if bad else ()
-    complete = not stopped and len(failures) >= bad and bool(bad or not exit_code)
-    skipped = counts.get("skipped", 0)
-    return Result("pytest", verdict, passed, failed, errors, skipped, failures, complete, scope)
+    failures = _failures(lines, _named(lines))
+    reported = any(re.match("=+ (?:FAILURES|ERRORS) =", line) for line in lines)
+    # Totals that deny the reports above them were printed by a test.
+    if counts is None or (reported and {"failed", "error", "errors"}.isdisjoint(counts)):
+        result = uncounted("pytest", failures)
+    else:
+        errors = counts.get("error", 0) + counts.get("errors", 0)
+        totals = counts.get("passed", 0), counts.get("failed", 0), errors, counts.get("skipped", 0)
+        stopped = any(line.startswith("!!!") for line in lines[-5:])
+        result = counted("pytest", totals, failures, exit_code, stopped=stopped)
+    marks = _marks(lines)
+    return result and result._replace(
+        scope=options.scope(arguments, filters=_FILTERS, values=_VALUES),
+        passing=tuple(test for test, mark in marks.items() if mark == "PASSED"),
+        skipping=tuple(test for test, mark in marks.items() if mark != "PASSED"),
+    )
+
+
+def _marks(lines: list[str]) -> dict[str, str]:
+    """The outcomes that -v prints as it goes, and -rA at the end."""
+    marks = {}
+    for line in lines:
+        if "::" not in line:
+            continue
+        if row := _MARKED.match(line):
+            marks[row[1]] = row[2]
+        elif row := _LISTED.match(line):
+            marks[row[2]] = row[1]
+    return marks
 
 
 def _totals(lines: list[str]) -> dict[str, int] | None:
@@ -49,7 +66,7 @@ def _totals(lines: list[str]) -> dict[str, int] | None:
     captured = False
     for line in lines:
         if totals := _TOTALS.match(line):
-            if not captured or line is lines[-1]:
+            if not captured or line is lines[-1] or " failed" in line:
                 counts = counts or Counter()
                 counts.update({w: int(n) for n, w in re.findall(r"(?:^|, )(\d+) (\w+)", totals[1])})
         elif line.startswith(("---", "===")):
@@ -83,13 +100,22 @@ def _failures(lines: list[str], named: dict[str, str]) -> tuple[Failure, ...]:
         path, _, name = test.partition("::")
         same_name = reports.get(name.replace("::", ".") or path)
         error, place = same_name.pop(0) if same_name else ("", "")
-        failures.append(signature.failure(test, error or brief, place))
+        failure = signature.failure(test, _message(error) or brief, place)
+        # The summary line is shortened to the terminal's width.
+        failures.append(failure._replace(cut=failure.cut or (not error and brief.endswith("..."))))
     if not named:  # The summary was cut off or switched off.
         for name, same_name in reports.items():
             error, place = same_name[0]
-            test = f"{place.partition(':')[0]}::{name.replace('.', '::', 1)}"
-            failures.append(signature.failure(test, error, place))
+            function, bracket, parameters = name.partition("[")
+            inner = f"{place.partition(':')[0]}::{function.replace('.', '::')}{bracket}{parameters}"
+            test = name if name.endswith(".py") else inner
+            failures.append(signature.failure(test, _message(error), place))
     return tuple(failures)
+
+
+def _message(error: str) -> str:
+    """A syntax error quotes its source first."""
+    return error.rpartition("\n")[2] if error.startswith('File "') else error
 
 
 def _reports(lines: list[str]) -> dict[str, list[tuple[str, str]]]:
@@ -111,13 +137,3 @@ def _reports(lines: list[str]) -> dict[str, list[tuple[str, str]]]:
             current[-1] = (current[-1][0], where[1])
         previous = line
     return {name: found for name, found in reports.items() if any(error for error, _ in found)}
-
-
-def _scope(arguments: tuple[str, ...]) -> Scope:
-    targets, filters = [], []
-    for before, word in zip(("", *arguments), arguments, strict=False):
-        if word.startswith(_FILTERS) or (before in _FILTERS and before in _TAKE_A_VALUE):
-            filters.append(word)
-        elif not word.startswith("-") and before not in _TAKE_A_VALUE and word != ".":
-            targets.append(word.removeprefix("./").rstrip("/"))
-    return Scope(tuple(targets), tuple(filters))

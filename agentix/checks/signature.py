@@ -7,23 +7,37 @@ from agentix.checks.result import Failure
 
 _MAX_ERROR = 1000
 _VOLATILE = re.compile(
-    r"0x[0-9a-fA-F]{6,}"
+    r"0x[0-9a-fA-F]{6,}|(?<=\.\.\.)[0-9a-fx]{4,}(?=>)|(?<= at )0x[0-9a-f]*(?=\.\.\.)"
     r"|(?:/private)?(?:/tmp|/var/folders|/var/tmp)/[^\s'\"),]*"
     r"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
     r"|\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?"
     r"|\b\d{1,9}(?:\.\d{1,9})? ?(?:ms|s|seconds)\b"
-    r"|\bline \d+|(?<=\.py):\d+|\bid='\d+'"
+    r"|\bline \d+|\bid='\d+'|(?<=localhost:)\d+|(?<=127\.0\.0\.1:)\d+|(?<=[a-z])@[0-9a-f]{6,8}\b"
+)
+_LINE_NUMBER = re.compile(r"(\.(?:py|[cm]?[jt]sx?|rs|go|java))(?::\d+)+")
+# Each checkout has its own path to the same source file.
+_SOURCE_FOLDER = re.compile(
+    r"(?<![\w./])(?:file://)?/(?:[\w.@+-]+/)+(?=[\w.-]+\.(?:py|[cm]?[jt]sx?|rs|go|java)\b)"
 )
 
 
-def failure(test: str, error: str, place: str) -> Failure:
-    """A failure with its signature. The place is left out, as traceback styles differ on it."""
+def failure(test: str, error: str, place: str, *, lines: int = 1, file: str = "") -> Failure:
+    """A failure with its signature. The place is left out, as traceback styles differ on it.
+
+    `lines` is how many lines of the error tell it from others, and stay the same in every style.
+    """
     error = error.strip()[:_MAX_ERROR]
-    stable = " ".join(_VOLATILE.sub("#", error.partition("\n")[0]).split())
-    name = (
-        test.rpartition("/")[2]
-        if "[" not in test
-        else test[test.rfind("/", 0, test.find("[")) + 1 :]
-    )
-    digest = hashlib.sha256(f"{name}\0{stable}".encode()).hexdigest()[:16]
-    return Failure(test, error, place, digest)
+    told = " ".join([line for line in error.split("\n") if line.strip()][:lines])
+    stable = _VOLATILE.sub("#", _LINE_NUMBER.sub(r"\1", _SOURCE_FOLDER.sub("", told)))
+    return Failure(test, error, place, _digest(test, " ".join(stable.split())), not error, file)
+
+
+def of_test(failure: Failure) -> str:
+    """What all failures of one test share."""
+    return _digest(failure.test, "")
+
+
+def _digest(test: str, error: str) -> str:
+    # The folder in front of a test's file depends on where the run started.
+    name = re.sub(r"^[^\s\[:]*/(?=[^\s/]+\.\w)| \(line \d+\)$", "", test)
+    return hashlib.sha256(f"{name}\0{error}".encode()).hexdigest()[:16]

@@ -1,14 +1,15 @@
 """The output of Python's unittest."""
 
 import re
+from collections import Counter
 
-from agentix.checks import signature
-from agentix.checks.result import Failure, Result, Scope, judge
+from agentix.checks import reports, signature
+from agentix.checks.result import Failure, Result, Scope, judge, uncounted
 
 _RAN = re.compile(r"Ran (\d+) tests? in \d")
 _OUTCOME = re.compile(r"(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$")
 _HEADING = re.compile(r"(?:FAIL|ERROR): (\S+) \(([\w.]+)\)")
-_FRAME = re.compile(r'  File "(.+)", line (\d+)')
+_MARKED = re.compile(r"(?m)^(\w+) \(([\w.]+)\)(?:\n(?!\w+ \().*)? \.\.\. (ok|skipped|expected f)")
 _NOT_IMPORTED = "unittest.loader._FailedTest."
 
 
@@ -16,8 +17,7 @@ def read(lines: list[str], arguments: tuple[str, ...], exit_code: int | None) ->
     failures = _failures(lines)
     totals = _totals(lines)
     if totals is None:
-        verdict = judge(passed=None, bad=len(failures), exit_code=exit_code)
-        return Result("unittest", verdict, failures=failures) if failures else None
+        return uncounted("unittest", failures)
     ran, counts = totals
     failed = counts.get("failures", 0) + counts.get("unexpected successes", 0)
     errors, skipped = counts.get("errors", 0), counts.get("skipped", 0)
@@ -29,16 +29,24 @@ def read(lines: list[str], arguments: tuple[str, ...], exit_code: int | None) ->
     imported = not any(failure.test.startswith(_NOT_IMPORTED) for failure in failures)
     complete = imported and not stopped and len(failures) >= bad and bool(bad or not exit_code)
     verdict = judge(passed=passed, bad=bad, exit_code=exit_code)
-    scope = _scope(arguments)
-    return Result("unittest", verdict, passed, failed, errors, skipped, failures, complete, scope)
+    marks = _MARKED.findall("\n".join(lines))
+    result = Result("unittest", verdict, passed, failed, errors, skipped, failures, complete)
+    return result._replace(
+        scope=_scope(arguments),
+        passing=tuple(_name(method, test) for method, test, mark in marks if mark == "ok"),
+        skipping=tuple(_name(method, test) for method, test, mark in marks if mark != "ok"),
+    )
 
 
-def _totals(lines: list[str]) -> tuple[int, dict[str, int]] | None:
-    for number in reversed(range(len(lines) - 2)):
-        if (ran := _RAN.match(lines[number])) and (outcome := _OUTCOME.match(lines[number + 2])):
-            counts = re.findall(r"([a-z][a-z ]*)=(\d+)", outcome[2] or "")
-            return int(ran[1]), {word: int(count) for word, count in counts}
-    return None
+def _totals(lines: list[str]) -> tuple[int, Counter[str]] | None:
+    """Summed over every run in the output."""
+    runs, counts = [], Counter[str]()
+    for line, last in zip(lines, lines[2:], strict=False):
+        if (ran := _RAN.match(line)) and (outcome := _OUTCOME.match(last)):
+            runs.append(int(ran[1]))
+            told = re.findall(r"([a-z][a-z ]*)=(\d+)", outcome[2] or "")
+            counts.update({word: int(count) for word, count in told})
+    return (sum(runs), counts) if runs else None
 
 
 def _failures(lines: list[str]) -> tuple[Failure, ...]:
@@ -55,13 +63,12 @@ def _failures(lines: list[str]) -> tuple[Failure, ...]:
 
 def _failure(report: list[str]) -> Failure:
     [(method, test)] = _HEADING.findall(report[0])[:1]
-    error, place, in_traceback = "", "", False
-    for line in report[1:]:
-        if frame := _FRAME.match(line):
-            place, in_traceback = f"{frame[1]}:{frame[2]}", True
-        elif in_traceback and line and not line.startswith(" "):
-            error, in_traceback = line, False
-    return signature.failure(test if test.endswith(method) else f"{test}.{method}", error, place)
+    return signature.failure(_name(method, test), *reports.python_error(report[1:]))
+
+
+def _name(method: str, test: str) -> str:
+    """Before Python 3.11, the brackets held only the class."""
+    return test if test.endswith(method) else f"{test}.{method}"
 
 
 def _scope(arguments: tuple[str, ...]) -> Scope:

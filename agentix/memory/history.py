@@ -59,7 +59,7 @@ class History:
                 ]
                 if not streak:
                     del failing[test]
-                elif check.result.clears(test, checks[streak[-1][0]].result):
+                elif check.result.clears(streak[-1][1], checks[streak[-1][0]].result):
                     since, failure = failing.pop(test)[0]
                     began[since].append(failure)
             if position >= len(self.earlier):

@@ -1,0 +1,80 @@
+"""Splitting a command line into its simple commands, well enough to find a check in it.
+
+Every hook asks, so this is one regular expression and no parser. The guard has the real one.
+"""
+
+import re
+from typing import NamedTuple
+
+_MAX_COMMAND = 100_000
+_TOKEN = (
+    r"""(?<!\S)#[^\n]*|[\d&]?[<>]+&?[ \t]*[^\s;&|()]*|&&|\|[|&]?|[;&()\n]"""
+    r"""|(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\\.|[^\s;&|()<>"'\\])++"""
+)
+_OPERATORS = frozenset(("&&", "||", "|", "|&", ";", "&", "\n"))
+_KEYWORDS = frozenset("{ } if then else elif fi do done while until !".split())
+
+
+class Step(NamedTuple):
+    words: tuple[str, ...]  # Unquoted, without redirections and leading assignments.
+    before: str  # The operator that joins it to the step before: "", ";", "&&", "||", "|" or "&".
+    target: str = ""  # The file that its standard output goes to.
+    variables: tuple[str, ...] = ()  # The leading assignments.
+
+    @property
+    def program(self) -> str:
+        return self.words[0].rpartition("/")[2] if self.words else ""
+
+
+def steps(command: str) -> list[Step]:
+    found: list[Step] = []
+    words, variables, before, target = list[str](), list[str](), "", ""
+    text = _without_heredocs(command[:_MAX_COMMAND].replace("\\\n", " "))
+    for token in [*re.findall(_TOKEN, text), ";"]:
+        if token in _OPERATORS or token in ("(", ")"):
+            if words:
+                found += _unwrapped(Step(tuple(words), before, target, tuple(variables)))
+            if words or (token != "\n" and token in _OPERATORS):
+                before = {"|&": "|", "\n": ";", "(": ";", ")": ";"}.get(token, token)
+            words, variables, target = [], [], ""
+        elif token[0] == "#":
+            continue
+        elif token.lstrip("0123456789&")[:1] in ("<", ">"):
+            if token.lstrip("1&")[0] == ">" and ">&" not in token:
+                target = token.rpartition(">")[2].strip()
+        elif not words and token in _KEYWORDS:
+            before = "||" if token in ("!", "if", "elif", "then", "else") else before
+        elif not words and "=" in token and token.partition("=")[0].isidentifier():
+            variables.append(token)
+        else:
+            words.append(_unquoted(token))
+    return found
+
+
+def _unquoted(word: str) -> str:
+    if word[0] in "'\"" and word[-1] == word[0]:
+        return word[1:-1]
+    return word.replace('"', "").replace("'", "")
+
+
+def _unwrapped(step: Step) -> list[Step]:
+    """`bash -c SCRIPT` is the steps of the script."""
+    words = step.words
+    if step.program in ("bash", "sh", "zsh") and len(words) == 3 and words[1] in ("-c", "-lc"):
+        inner = [each._replace(target=each.target or step.target) for each in steps(words[2])]
+        return [each._replace(before=step.before) for each in inner[:1]] + inner[1:]
+    return [step]
+
+
+def _without_heredocs(text: str) -> str:
+    if "<<" not in text:
+        return text
+    kept, end = [], None
+    for line in text.split("\n"):
+        if end is None:
+            kept.append(line)
+            opening = re.search(r"""(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_]\w*)""", line)
+            end = opening[1] if opening else None
+        elif line.strip() == end:
+            end = None
+    return "\n".join(kept)
