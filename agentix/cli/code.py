@@ -6,6 +6,7 @@ import click
 
 from agentix.cli.reporting import limit_option, reports, target, workspace
 from agentix.cli.terminal import listing, say
+from agentix.code import links
 from agentix.code.index import CodeIndex, Indexed
 from agentix.code.symbols import Symbol
 from agentix.results import Page
@@ -25,7 +26,9 @@ def _show_indexed(result: Indexed) -> None:
 def index() -> Indexed:
     """Bring the whole index up to date."""
     with closing(CodeIndex(workspace())) as code_index:
-        return code_index.sweep()
+        indexed = code_index.sweep()
+        links.catch_up(code_index)
+        return indexed
 
 
 def _show_symbols(page: Page[Symbol]) -> None:

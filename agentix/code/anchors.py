@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from agentix.code.symbols import digest, symbols_of
+from agentix.code.symbols import outline_of
 
 
 class Anchor(NamedTuple):
@@ -14,11 +14,11 @@ class Anchor(NamedTuple):
 
 def around(path: str, text: str, lines: Iterable[int]) -> list[Anchor]:
     """The innermost symbol at each line, or the file for a line outside any."""
-    symbols = symbols_of(path, text)
+    outline = outline_of(path, text)
     anchors = {}
     for line in lines:
-        holding = [symbol for symbol in symbols if symbol.start_line <= line <= symbol.end_line]
-        name, hash = (holding[-1].name, holding[-1].hash) if holding else ("", digest(text))
+        holding = [each for each in outline.symbols if each.start_line <= line <= each.end_line]
+        name, hash = (holding[-1].name, holding[-1].hash) if holding else ("", outline.hash)
         anchors[name] = Anchor(path, name, hash)
     # An import added for a function is no reason to doubt the node whenever the file changes.
     return [anchor for anchor in anchors.values() if anchor.symbol or len(anchors) == 1]

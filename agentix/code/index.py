@@ -1,37 +1,49 @@
-"""One worktree's index of file hashes and symbols. It is a cache, and queries refresh it first."""
+"""One worktree's index of files and symbols. It is a cache, and queries refresh it first."""
 
 import os
 import stat
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import closing
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple, Self
+from zlib import crc32
 
-from agentix import files, git
-from agentix import project as projects
+from agentix import __version__, git
+from agentix.code import languages
 from agentix.code.anchors import Anchor
-from agentix.code.symbols import Symbol, digest, symbols_of
+from agentix.code.symbols import Symbol
 from agentix.errors import BadInput
-from agentix.queue import producer
-from agentix.queue.job import Effect, Kind, Priority
 from agentix.store.cache import open_cache
-from agentix.store.connection import Store, marks
+from agentix.store.connection import marks
 from agentix.workspace import Workspace
 
-REINDEX = Kind("reindex", timeout=1800, long=True)
+Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 
-_MAX_FILE_BYTES = 2_000_000
-_FILES_PER_TRANSACTION = 200
+SYMBOL_COLUMNS = "name, kind, start_line, end_line, hash, signature, doc"
+_PATHS_PER_QUERY = 5000
 # A file can change again within the tick of its timestamp, so a recent one is always read.
 _RECENT_NANOSECONDS = 50_000_000
+_MOST_READ_IN_A_HOOK = 100
+_NO_CODE = "e3b0c44298fc1c14"  # The hash of an empty file, which says nothing of where it went.
+# `shift` holds what `links` has not caught up with: files that came or went, or else changed.
 _SCHEMA = """
-CREATE TABLE file (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, hash TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE file (
+    path TEXT PRIMARY KEY, stamp TEXT NOT NULL, hash TEXT NOT NULL, frame TEXT NOT NULL,
+    reading TEXT NOT NULL, has_tests INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE usage (path TEXT PRIMARY KEY, imports TEXT, calls TEXT, bases TEXT);
 CREATE TABLE symbol (
-    path TEXT NOT NULL, name TEXT NOT NULL, kind TEXT NOT NULL,
-    start_line INTEGER NOT NULL, end_line INTEGER NOT NULL, hash TEXT NOT NULL
-);
-CREATE INDEX symbol_path ON symbol (path, name)
+    path TEXT NOT NULL, position INTEGER NOT NULL, name TEXT NOT NULL, kind TEXT NOT NULL,
+    start_line INTEGER NOT NULL, end_line INTEGER NOT NULL, hash TEXT NOT NULL,
+    signature TEXT NOT NULL, doc TEXT NOT NULL, PRIMARY KEY (path, position)
+) WITHOUT ROWID;
+CREATE TABLE link (path TEXT PRIMARY KEY, edges TEXT, gaps TEXT, bindings TEXT, asked BLOB);
+CREATE TABLE shift (path TEXT PRIMARY KEY, came_or_went INTEGER NOT NULL) WITHOUT ROWID
 """
+_SHIFT = (
+    "INSERT INTO shift VALUES (?, ?) "
+    "ON CONFLICT DO UPDATE SET came_or_went = came_or_went OR excluded.came_or_went"
+)
 
 
 class Indexed(NamedTuple):
@@ -40,35 +52,53 @@ class Indexed(NamedTuple):
     removed: int
 
 
+def no_progress(_total: int) -> AbstractContextManager[Callable[[int], None]]:
+    return nullcontext(lambda _: None)
+
+
 class CodeIndex:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._root = workspace.project.root
-        self._cache = open_cache(workspace.project.cache("code.db"), _SCHEMA)
+        self.workspace = workspace
+        self.root = workspace.project.root
+        # With other privacy rules or another parser, nothing that the index holds may stay.
+        made_by = crc32(f"{__version__} {workspace.settings.privacy}".encode())
+        self.cache = open_cache(workspace.project.cache("code.db"), f"/* {made_by} */{_SCHEMA}")
 
     def close(self) -> None:
-        self._cache.close()
+        self.cache.close()
 
-    def sweep(self) -> Indexed:
-        """Bring every file that git does not ignore up to date."""
-        paths = [path for path in git.listed_files(self._root) if path.isprintable()]
-        known: dict[str, str] = dict(self._cache.rows("SELECT path, stamp FROM file"))
-        return self._update(list(dict.fromkeys([*paths, *known])), known, set(paths))
+    def __enter__(self) -> Self:
+        return self
 
-    def refresh(self, paths: Iterable[str]) -> None:
-        wanted = [path for path in set(paths) if not os.path.isabs(path)]
-        sql = f"SELECT path, stamp FROM file WHERE path IN ({marks(wanted)})"
-        self._update(wanted, dict(self._cache.rows(sql, *wanted)), set(wanted))
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def sweep(self, progress: Progress = no_progress, *, most: int | None = None) -> Indexed:
+        """Bring every file that git does not ignore up to date, or the `most` recent of them."""
+        stamps = dict(self._stamps(git.listed_files(self.root)))
+        known: dict[str, str] = dict(self.cache.rows("SELECT path, stamp FROM file"))
+        return self._update(stamps, known, progress, most)
+
+    def refresh(self, paths: Iterable[str]) -> Indexed:
+        wanted = [path for path in set(paths) if path.isprintable()]
+        known: dict[str, str] = {}
+        for start in range(0, len(wanted), _PATHS_PER_QUERY):
+            part = wanted[start : start + _PATHS_PER_QUERY]
+            sql = f"SELECT path, stamp FROM file WHERE path IN ({marks(part)})"
+            known.update(self.cache.rows(sql, *part))
+        return self._update(
+            dict(self._stamps(filter(self._inside, wanted))), known, no_progress, None
+        )
 
     def symbols(self, path: str) -> list[Symbol]:
-        self.refresh([path])
-        if not os.path.isfile(os.path.join(self._root, path)):
-            raise BadInput(f"There is no file {path} in {self._root}.")
-        sql = (
-            "SELECT name, kind, start_line, end_line, hash FROM symbol "
-            "WHERE path = ? ORDER BY rowid"
-        )
-        return [Symbol(*row) for row in self._cache.rows(sql, path)]
+        if not self.refresh([path]).files:
+            raise BadInput(f"There is no file {path} in {self.root}.")
+        return self.stored_symbols(path)
+
+    def stored_symbols(self, path: str) -> list[Symbol]:
+        """For a caller that has just swept."""
+        sql = f"SELECT {SYMBOL_COLUMNS} FROM symbol WHERE path = ? ORDER BY position"
+        return [Symbol(*row) for row in self.cache.rows(sql, path)]
 
     def anchor(self, path: str, symbol: str = "") -> Anchor:
         """An anchor to a file or a symbol as it is now."""
@@ -79,69 +109,118 @@ class CodeIndex:
         return Anchor(path, symbol, hashes[-1] if hashes else "")
 
     def broken(self, anchors: Sequence[Anchor]) -> set[Anchor]:
-        """The anchors whose code is no longer what it was."""
-        hashed = [anchor for anchor in anchors if anchor.hash]
+        """The anchors whose code is no longer what it was, here or anywhere that it moved to."""
+        return {anchor for anchor, path in self.locate(anchors).items() if path is None}
+
+    def locate(self, anchors: Sequence[Anchor]) -> dict[Anchor, str | None]:
+        """The file that holds each anchor's code now, or None if that has changed or gone.
+
+        It reads only the anchors' own files, unless a symbol or a file has left its place.
+        """
+        places: dict[Anchor, str | None] = {anchor: anchor.path for anchor in anchors}
+        hashed = [anchor for anchor in places if anchor.hash]
         self.refresh(anchor.path for anchor in hashed)
-        return {a for a in hashed if a.hash not in self._hashes(a.path, a.symbol)}
+        gone = []
+        for anchor in hashed:
+            if anchor.hash not in (hashes := self._hashes(anchor.path, anchor.symbol)):
+                places[anchor] = None
+                gone += [] if hashes or anchor.hash == _NO_CODE else [anchor]
+        if gone:
+            self.refresh(path for paths in self._copies(gone).values() for path in paths)
+            if len(copies := self._copies(gone)) < len(gone):
+                self.sweep(most=_MOST_READ_IN_A_HOOK if self.workspace._in_hook else None)
+                copies = self._copies(gone)
+            places |= {anchor: _likeliest(anchor, paths) for anchor, paths in copies.items()}
+        return places
+
+    def _copies(self, anchors: list[Anchor]) -> dict[Anchor, list[str]]:
+        hashes = list({anchor.hash for anchor in anchors})[:_PATHS_PER_QUERY]
+        among = f"WHERE hash IN ({marks(hashes)})"
+        sql = f"SELECT name, hash, path FROM symbol {among} UNION "
+        sql += f"SELECT '', hash, path FROM file {among}"
+        found: dict[tuple[str, str], list[str]] = {}
+        for name, hash, path in self.cache.rows(sql, *hashes, *hashes):
+            found.setdefault((name, hash), []).append(path)
+        return {anchor: found[anchor[1:]] for anchor in anchors if anchor[1:] in found}
 
     def _hashes(self, path: str, symbol: str) -> list[str]:
         if symbol:
-            rows = self._cache.rows(
-                "SELECT hash FROM symbol WHERE path = ? AND name = ?", path, symbol
-            )
-        else:
-            rows = self._cache.rows("SELECT hash FROM file WHERE path = ?", path)
-        return [hash for (hash,) in rows]
+            sql = "SELECT hash FROM symbol WHERE path = ? AND name = ? ORDER BY position"
+            return [hash for (hash,) in self.cache.rows(sql, path, symbol)]
+        return [hash for (hash,) in self.cache.rows("SELECT hash FROM file WHERE path = ?", path)]
 
-    def _update(self, paths: list[str], known: dict[str, str], listed: set[str]) -> Indexed:
-        stamps = {path: self._stamp(path) if path in listed else None for path in paths}
-        stale = [path for path, stamp in stamps.items() if stamp != known.get(path) or stamp == ""]
-        for start in range(0, len(stale), _FILES_PER_TRANSACTION):
-            chunk = stale[start : start + _FILES_PER_TRANSACTION]
-            read = {path: self._read(path) for path in chunk if stamps[path] is not None}
-            with self._cache.transaction():
-                for table in ("file", "symbol"):
-                    self._cache.run(f"DELETE FROM {table} WHERE path IN ({marks(chunk)})", *chunk)
-                for path, (hash, symbols) in read.items():
-                    self._cache.run("INSERT INTO file VALUES (?, ?, ?)", path, stamps[path], hash)
-                    rows = [(path, *symbol) for symbol in symbols]
-                    self._cache.run_many("INSERT INTO symbol VALUES (?, ?, ?, ?, ?, ?)", rows)
-        removed = sum(stamps[path] is None for path in stale)
-        present = sum(stamp is not None for stamp in stamps.values())
-        return Indexed(present, len(stale) - removed, removed)
+    def _update(
+        self, stamps: dict[str, str], known: dict[str, str], progress: Progress, most: int | None
+    ) -> Indexed:
+        stale = [path for path, stamp in stamps.items() if stamp != known.get(path) or not stamp]
+        if most is not None:
+            stale = sorted(stale, key=lambda path: stamps[path] or "~", reverse=True)[:most]
+        if removed := [(path,) for path in known.keys() - stamps.keys()]:
+            with self.cache.transaction():
+                self._forget(removed)
+                self.cache.run_many(_SHIFT, ((path, True) for (path,) in removed))
+        if stale:
+            self._read(stale, stamps, progress)
+        return Indexed(len(stamps), len(stale), len(removed))
 
-    def _stamp(self, path: str) -> str | None:
-        try:
-            info = os.lstat(os.path.join(self._root, path))
-        except OSError:
-            return None
-        if not stat.S_ISREG(info.st_mode):
-            return None
-        if abs(time.time_ns() - info.st_ctime_ns) < _RECENT_NANOSECONDS:
-            return ""
-        return f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}"
+    def _read(self, paths: list[str], stamps: dict[str, str], progress: Progress) -> None:
+        from agentix.code.reading import read_all
 
-    def _read(self, path: str) -> tuple[str, tuple[Symbol, ...]]:
-        full = os.path.join(self._root, path)
-        if (size := files.size(full)) > _MAX_FILE_BYTES or not os.access(full, os.R_OK):
-            return f"size-{size}", ()
-        content = files.read(full) or b""
-        text = self._workspace.redactor.source(path, content)
+        cache = self.cache
+        with progress(len(paths)) as advance:
+            for entries in read_all(self.workspace, paths, parallel=not self.workspace._in_hook):
+                names = [entry.path for entry in entries]
+                with cache.transaction():
+                    sql = f"SELECT path FROM file WHERE path IN ({marks(names)})"
+                    present = cache.rows(sql, *names)
+                    self._forget(present)
+                    cache.run_many(_SHIFT, ((path, (path,) not in present) for path in names))
+                    rows = ((e.path, stamps[e.path], *e[1:5]) for e in entries)
+                    cache.run_many("INSERT INTO file VALUES (?,?,?,?,?,?)", rows)
+                    uses = (
+                        (e.path, e.imports, e.calls, e.bases)
+                        for e in entries
+                        if languages.name_of(e.path)
+                    )
+                    cache.run_many("INSERT INTO usage VALUES (?,?,?,?)", uses)
+                    symbols = (symbol for entry in entries for symbol in entry.symbols)
+                    cache.run_many("INSERT INTO symbol VALUES (?,?,?,?,?,?,?,?,?)", symbols)
+                advance(len(entries))
+
+    def _forget(self, paths: Sequence[Sequence[str]]) -> None:
+        for table in ("file", "usage", "symbol", "link"):
+            self.cache.run_many(f"DELETE FROM {table} WHERE path = ?", paths)
+
+    def _inside(self, path: str) -> bool:
+        """Not through `..`, nor through a link that leads elsewhere."""
+        folder = os.path.dirname(os.path.join(self.root, path))
         return (
-            (digest(content.hex()), ()) if text is None else (digest(text), symbols_of(path, text))
+            not os.path.isabs(path)
+            and os.path.realpath(folder) == os.path.normpath(folder)
+            and ".." not in path.split("/")
         )
 
+    def _stamps(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Of regular files. They sort by the time of the last change, which a rename also sets."""
+        now, root = time.time_ns(), self.root + os.sep
+        for path in filter(str.isprintable, paths):
+            try:
+                info = os.lstat(root + path)
+            except OSError:
+                continue
+            if stat.S_ISREG(info.st_mode):
+                recent = (
+                    abs(now - info.st_ctime_ns) < _RECENT_NANOSECONDS
+                    or now < info.st_ctime_ns <= time.time_ns()
+                )
+                yield (
+                    path,
+                    "" if recent else f"{info.st_ctime_ns}:{info.st_mtime_ns}:{info.st_size}",
+                )
 
-def request_reindex(store: Store, root: str) -> None:
-    with store.transaction():
-        producer.enqueue(store, REINDEX, root, priority=Priority.BULK, key=root)
 
-
-def reindex(_workspace: Workspace, root: str) -> Effect | None:
-    """The job. It writes to the cache alone, where doing so twice changes nothing."""
-    project = projects.find(root)
-    if project is None or project.root != root:
-        return None  # The worktree has been removed.
-    with closing(CodeIndex(Workspace(project))) as index:
-        indexed = index.sweep()
-    return lambda _: f"{indexed.changed} files indexed, {indexed.removed} removed"
+def _likeliest(anchor: Anchor, paths: list[str]) -> str | None:
+    """The only copy, or the only one in a file of the same name. Any other choice is a guess."""
+    name = anchor.path.rpartition("/")[2]
+    alike = paths if len(paths) == 1 else [p for p in paths if p.rpartition("/")[2] == name]
+    return alike[0] if len(alike) == 1 else None

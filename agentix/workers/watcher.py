@@ -12,7 +12,7 @@ from watchdog.observers.api import BaseObserver, ObservedWatch
 
 from agentix import git
 from agentix import project as projects
-from agentix.code.index import request_reindex
+from agentix.code.jobs import request_reindex
 from agentix.queue import doorbell
 from agentix.workspace import Workspace
 
@@ -53,8 +53,8 @@ class Watcher:
         while self._workspace.project.initialised:
             self._follow_worktrees()
             for tree in self._trees.values():
-                if tree.needs_reindex():
-                    request_reindex(self._workspace.store, tree.root)
+                if (paths := tree.to_reindex()) is not None:
+                    request_reindex(self._workspace.store, tree.root, paths)
                     self._on_request(tree.root)
             blind = any(tree.blind for tree in self._trees.values())
             if self._stirred.wait(_FALLBACK_SECONDS if blind else _RESCAN_SECONDS):
@@ -100,17 +100,23 @@ class _Tree(events.FileSystemEventHandler):
                 self._unknown |= rules or lost
             self._stirred.set()
 
-    def needs_reindex(self) -> bool:
+    def to_reindex(self) -> set[str] | None:
+        """The files that events named, an empty set for a sweep, or None for nothing."""
         with self._lock:
             touched, reshaped, unknown = self._touched, self._reshaped, self._unknown
             self._touched, self._reshaped, self._unknown = set(), False, False
         try:
             if reshaped:
                 self._plan()
-            return unknown or self.blind or self._any_not_ignored(touched - {"/"})
+            if unknown or self.blind:
+                return set()
+            touched.discard("/")
+            if touched and (wanted := touched - self._ignored_among(touched)):
+                return set() if reshaped else wanted
+            return None
         except git.GitError as error:
             log.warning("sweeping, as git cannot say what is ignored", error=str(error))
-            return os.path.isdir(self.root)
+            return set() if os.path.isdir(self.root) else None
 
     def watch(self, wanted: set[tuple[str, bool]]) -> None:
         self.blind = len(wanted) > _MAX_WATCHES
@@ -150,9 +156,6 @@ class _Tree(events.FileSystemEventHandler):
         dead = {emitter.watch for emitter in self._observer.emitters if not emitter.is_alive()}
         self.watch({key for key, watch in self._watches.items() if watch not in dead})
         self.watch(wanted)
-
-    def _any_not_ignored(self, paths: set[str]) -> bool:
-        return bool(paths and paths - self._ignored_among(paths))
 
     def _ignored_among(self, paths: set[str]) -> set[str]:
         stdin = b"".join(os.fsencode(path) + b"\0" for path in paths)

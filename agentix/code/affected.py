@@ -1,0 +1,163 @@
+"""Which tests a change can break. The import closure is the safe set; a recording narrows it."""
+
+import os
+import shlex
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from agentix.code import changes, file_roles, languages, links
+from agentix.code.changes import Change
+from agentix.code.graph import Graph, family
+from agentix.code.index import CodeIndex
+from agentix.code.recording import Traces
+from agentix.errors import Status
+from agentix.workspace import Workspace
+
+_MAX_REASONS = 20
+_STARTS_PROCESSES = ('["subprocess"', 'child_process"', '["execa"', '["os/exec"', '["pexpect"')
+
+
+class Affected(NamedTuple):
+    tests: list[str]
+    total: int
+    of: int  # Test files in the project.
+    command: str  # For a shell at the worktree's root. Empty if there is nothing to run.
+    commands: list[list[str]]  # The same, one list of arguments for each runner.
+    widened: list[str]  # Why there are more tests than the imports or the recording alone give.
+    narrowed: bool  # A recording left some out.
+    everything: bool  # The change cannot be traced, so run the project's whole suite.
+
+    @property
+    def status(self) -> Status:
+        return Status.OK if self.tests or self.everything else Status.NO_RESULTS
+
+
+def affected(
+    workspace: Workspace, targets: Sequence[str] = (), *, since: str | None = None
+) -> Affected:
+    """Targets are `PATH` or `PATH::name` from the worktree's root. A path may have been deleted."""
+    if since is not None:
+        targets = [*targets, *changes.paths_since(workspace.project.root, since)]
+    root = workspace.project.root
+    with CodeIndex(workspace) as index:
+        named = [t for t in targets if "::" not in t and not os.path.lexists(os.path.join(root, t))]
+        graph = Graph(index, named)
+        return select(graph, changes.of_targets(graph, targets, since or "HEAD"))
+
+
+def dependencies(workspace: Workspace, tests: Iterable[str]) -> dict[str, set[str]]:
+    """For each test file, the other files that it imports, directly or not, or was seen to use."""
+    with CodeIndex(workspace) as index:
+        graph = Graph(index)
+        traces = Traces(graph).by_test
+        return {
+            test: graph.dependencies(test, *(traces[test].own if test in traces else ())).keys()
+            - {test}
+            for test in tests
+        }
+
+
+def select(graph: Graph, changed: Iterable[Change]) -> Affected:
+    selection = _Selection(graph)
+    for change in changed:
+        selection.add(change)
+    tests = sorted(graph.tests if selection.everything else selection.tests)
+    by_family = defaultdict(list)
+    for test in tests:
+        by_family[family(test)].append(test)
+    layout = links.layout_of(graph.index)
+    commands = [
+        command
+        for paths in by_family.values()
+        if (language := languages.of(paths[0]))
+        for command in language.commands(layout, [f"./{p}" if p[0] in "-@" else p for p in paths])
+    ]
+    reasons = list(selection.reasons)
+    if len(reasons) > _MAX_REASONS:
+        reasons[_MAX_REASONS:] = [f"and {len(reasons) - _MAX_REASONS} more reasons"]
+    return Affected(
+        tests,
+        len(tests),
+        len(graph.tests),
+        " && ".join(map(shlex.join, commands)),
+        commands,
+        reasons,
+        not selection.spared <= set(tests),
+        selection.everything,
+    )
+
+
+class _Selection:
+    def __init__(self, graph: Graph) -> None:
+        self.tests: set[str] = set()
+        self.spared: set[str] = set()
+        self.reasons: dict[str, None] = {}
+        self.everything = False
+        self._graph, self._traces = graph, Traces(graph)
+        self._holds: dict[str, bool] = {}
+        self._doubts: dict[str, dict[str, str]] = {}
+
+    def add(self, change: Change) -> None:
+        graph, path = self._graph, change.path
+        is_code = bool(languages.name_of(path))
+        if file_roles.is_configuration(path):
+            return self._widen_fully(f"{path} is configuration")
+        if not (is_code or path in graph.importers or file_roles.is_document(path)):
+            return self._widen_fully(f"{path} is not traced by imports, so any test may read it")
+        users = [test for test, trace in self._traces.by_test.items() if path in trace.own]
+        importing = graph.tests & graph.dependants(path).keys()
+        doubted = self._doubted(family(path)) if is_code else {}
+        for test in sorted({*importing, *doubted, *users}):
+            if test in self.tests:
+                continue
+            reached = test in importing or test in users
+            needed, reason = self._judge(test, change) if is_code and test != path else (True, "")
+            if not needed:
+                self.spared.add(test)
+                continue
+            self.tests.add(test)
+            if reason := reason if reached else doubted[test]:
+                self.reasons[reason] = None
+        return None
+
+    def _judge(self, test: str, change: Change) -> tuple[bool, str]:
+        """Whether a test that may depend on the change must run, and why if it was not seen to."""
+        if not (trace := self._traces.by_test.get(test)):
+            recorded = self._traces.by_test and family(test) == "python"
+            return True, f"{test} has no recording" if recorded else ""
+        if not change.functions:
+            return True, f"{change.path} {change.why_whole}"
+        if change.functions.intersection(trace.own.get(change.path, ())):
+            return True, ""
+        if shared := change.functions.intersection(trace.shared.get(change.path, ())):
+            return True, f"{change.path}::{min(shared)} runs once for all tests, as on import"
+        if trace.unseen:
+            return True, f"{test} runs code where the recording cannot see it"
+        if test not in self._holds:
+            self._holds[test] = self._traces.holds(test)
+        return not self._holds[test], f"the recording of {test} is stale"
+
+    def _doubted(self, wanted: str) -> dict[str, str]:
+        """The tests that may reach any file of a family, each with the reason."""
+        if wanted not in self._doubts:
+            graph = self._graph
+            causes = {g.path: g.reason for g in reversed(graph.gaps) if family(g.path) == wanted}
+            # A process can run code of any language.
+            starts = " OR ".join(["instr(imports, ?)"] * len(_STARTS_PROCESSES))
+            rows = graph.index.cache.rows(
+                f"SELECT path FROM usage WHERE {starts}", *_STARTS_PROCESSES
+            )
+            starters = [
+                path for (path,) in rows if path in graph.tests or file_roles.is_among_tests(path)
+            ]
+            starters += [test for test, trace in self._traces.by_test.items() if trace.unseen]
+            causes |= {path: f"{path} starts other processes" for path in starters}
+            for path, step in graph.dependants(*causes).items():
+                causes[path] = causes[step] if step else causes[path]
+            self._doubts[wanted] = {test: causes[test] for test in graph.tests & causes.keys()}
+        return self._doubts[wanted]
+
+    def _widen_fully(self, reason: str) -> None:
+        self.everything = True
+        self.reasons = {reason: None, **self.reasons}
