@@ -47,7 +47,7 @@ class Workspace:
             self._close_kept()
 
     def refresh(self) -> None:
-        """Also for one that outlives the store: it may be migrated, restored or made anew."""
+        """Also for one that outlives the store: it may be migrated, purged or replaced."""
         self.refresh_settings()
         if "store" in self.__dict__ and self._store_stamp(self.store) != self._opened:
             self.close()
@@ -93,10 +93,15 @@ class Workspace:
 
     @staticmethod
     def _store_stamp(store: "Store") -> object:
+        from agentix.store import meta
         from agentix.store.connection import StoreError
 
         try:
-            return os.stat(store.path).st_ino, store.value("PRAGMA schema_version")
+            return (
+                os.stat(store.path).st_ino,
+                store.value("PRAGMA schema_version"),
+                meta.get(store, meta.EPOCH),
+            )
         except (OSError, StoreError):
             return object()  # Equal to no other, so that opening it again tells what is wrong.
 
@@ -110,6 +115,8 @@ class Pool:
 
     @contextmanager
     def lend(self, project: Project) -> Iterator[Workspace]:
+        if project not in self._idle:
+            self._drop_removed_worktrees()
         idle = self._idle.setdefault(project, [])
         try:
             workspace = idle.pop()  # Atomic, so threads need no lock.
@@ -123,3 +130,9 @@ class Pool:
                 idle.append(workspace)
             else:
                 workspace.close()
+
+    def _drop_removed_worktrees(self) -> None:
+        for project in list(self._idle):
+            if not os.path.isdir(project.git_dir):
+                for workspace in self._idle.pop(project, ()):
+                    workspace.close()

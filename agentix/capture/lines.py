@@ -126,12 +126,14 @@ class _Reader:
             except (ValueError, RecursionError) as error:
                 self.rejected += 1
                 if len(self.errors) < _REJECTIONS_LISTED:
-                    self.errors.append(Rejection(number, self.workspace.redactor.text(_why(error))))
+                    self.errors.append(
+                        Rejection(number, self.workspace.redactor.text(describe(error)))
+                    )
 
     def _activity(self, line: _Line) -> Activity:
         fields = {name: value for name, value in vars(line).items() if value is not None}
         fields.update(type=Type(fields["type"]), at=self._time(line.at), origin=self.origin)
-        activity = preparation.located(self.workspace, Activity(**fields))
+        activity = preparation.located(self.workspace.project, Activity(**fields))
         activity = preparation.redacted(self.workspace, activity)
         return self._with_file(activity) if activity.type is Type.EDIT else activity
 
@@ -166,7 +168,7 @@ class _Reader:
         return Blob(snapshot.blob_id(content), text)
 
 
-def _why(error: Exception) -> str:
+def describe(error: Exception) -> str:
     if isinstance(error, UnicodeDecodeError):
         return "the line is not UTF-8; save the file as UTF-8"
     if isinstance(error, json.JSONDecodeError):

@@ -3,14 +3,14 @@
 from agentix.activity import Activity, Type
 from agentix.checks.commands import invocation
 from agentix.privacy.redactor import MAX_OUTPUT
+from agentix.project import Project
 from agentix.workspace import Workspace
 
 MAX_CHECK_OUTPUT = 256_000
 
 
-def located(workspace: Workspace, activity: Activity) -> Activity:
+def located(project: Project, activity: Activity) -> Activity:
     """With its worktree, and paths from that worktree's root."""
-    project = workspace.project
     cwd = project.relative(activity.cwd) if activity.cwd else "."
     return activity._replace(
         worktree=project.worktree,

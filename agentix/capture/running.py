@@ -56,7 +56,7 @@ def run(
     call = os.urandom(8).hex()
     line = command if isinstance(command, str) else shlex.join(command)
     told = Activity(HOST, "run", call, Type.COMMAND, time.time(), call=call, cwd=cwd, command=line)
-    told = preparation.located(workspace, told)
+    told = preparation.located(workspace.project, told)
     check = check or preparation.is_check(told)
     intent = told._replace(id=intent_id(call), type=Type.INTENT, action=Type.COMMAND)
     intent = _prepared(workspace, intent, check=check)

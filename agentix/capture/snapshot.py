@@ -67,6 +67,10 @@ def blob_id(content: bytes, algorithm: str = "sha1") -> str:
     return hashlib.new(algorithm, b"blob %d\0%s" % (len(content), content)).hexdigest()
 
 
+def is_by_product(path: str) -> bool:
+    return not _BY_PRODUCTS.isdisjoint(path.split("/"))
+
+
 def _status(root: str) -> tuple[str, str, dict[str, str]]:
     """HEAD, the branch, and HEAD's blob for each path that may differ from it."""
     options = "--porcelain=v2 -z --branch --no-ahead-behind --no-renames --untracked-files=all"
@@ -80,11 +84,7 @@ def _status(root: str) -> tuple[str, str, dict[str, str]]:
             fields = record.split(" ", 8 if record[0] == "1" else 10)
             base = fields[6 if record[0] == "1" else 8]
             bases[fields[-1]] = base if base.strip("0") else ""
-        elif (
-            record[0] == "?"
-            and record[-1] != "/"
-            and _BY_PRODUCTS.isdisjoint(record[2:].split("/"))
-        ):
+        elif record[0] == "?" and record[-1] != "/" and not is_by_product(record[2:]):
             bases.setdefault(record[2:], "")
     return head, branch, bases
 
@@ -122,12 +122,12 @@ def _head_sum(project: Project, head: str) -> int:
     known, _, total = (files.read(project.cache("head-sum")) or b"").partition(b" ")
     if known == head.encode() and total.isdigit():
         return int(total)
-    computed = sum(_term(path, blob) for path, blob in _tree(project.root, head)) % _MODULUS
+    computed = sum(_term(path, blob) for path, blob in tree(project.root, head)) % _MODULUS
     project.keep("head-sum", f"{head} {computed}".encode())
     return computed
 
 
-def _tree(root: str, commit: str) -> Iterator[tuple[str, str]]:
+def tree(root: str, commit: str) -> Iterator[tuple[str, str]]:
     for record in git.records(git.run(root, "ls-tree", "-r", "-z", commit, timeout=_GIT_SECONDS)):
         description, _, path = record.partition("\t")
         yield path, description.rpartition(" ")[2]

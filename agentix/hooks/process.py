@@ -1,21 +1,14 @@
-"""A hook's process: it answers in time and exits 0, whatever is broken."""
+"""A hook's process: it answers in time and exits 0, whatever is broken.
+
+Until the responder has failed it, this loads only `os` and `_socket` beyond Python's own start.
+"""
 
 import _signal  # type: ignore[import-not-found]  # `signal` builds enums for a millisecond.
-import json
 import os
 import sys
 import time
-from typing import NoReturn
 
-from agentix import project as projects
-from agentix import trouble
-from agentix.errors import AgentixError, BadInput
-from agentix.hosts import detect
-from agentix.hosts.contract import Payload, Stamp, text
-from agentix.project import Project
-from agentix.respond.handling import recorded, respond
-from agentix.workers.autostart import wake
-from agentix.workspace import Workspace
+from agentix.respond import wire
 
 DEADLINE_SECONDS = 8
 MAX_PAYLOAD_BYTES = 64_000_000
@@ -25,55 +18,67 @@ class Overdue(BaseException):
     """Not an Exception, so that no step on the way swallows it."""
 
 
-def main(host: str) -> NoReturn:
-    stamp = Stamp(time.time(), os.urandom(8).hex())
-    project = _project("")
+def main(host: str) -> None:
+    """Never returns."""
+    # Whoever does the work, and however often, the event has this one time and name.
+    known = (host, time.time(), os.urandom(8).hex(), _folder())
+    payload = b""
     try:
         _set_alarm(DEADLINE_SECONDS)
         payload = _payload()
-        if project := _project(text(payload.get("cwd"))):
-            _answer(Workspace(project, in_hook=True), host, payload, stamp)
+        request = wire.pack(*known, payload)
+        state = _state(known[-1]) or _state(os.environ.get("CLAUDE_PROJECT_DIR", ""))
+        if state and (answer := wire.ask(state, request)) is not None:
+            sys.stdout.buffer.write(answer)
+            sys.stdout.flush()
+        else:
+            from agentix.hooks import cold
+
+            cold.answer(request)
     except BaseException as error:
         _set_alarm(0)
-        if project:
-            # Only our own messages are known to hold nothing of the payload.
-            why = str(error) if isinstance(error, AgentixError) else type(error).__name__
-            trouble.record(project, "hook", f"A {host} hook captured nothing: {why}")
+        from agentix.hooks import cold
+
+        cold.record_failure(wire.pack(*known, payload), error)
     finally:
         os._exit(0)  # Tearing the interpreter down would only keep the host waiting.
 
 
-def _answer(workspace: Workspace, host: str, payload: Payload, stamp: Stamp) -> None:
-    if answer := respond(workspace, detect(host, payload, workspace.project), payload, stamp):
-        print(json.dumps(answer), flush=True)
-    with recorded(workspace, "service"):
-        wake(workspace)
+def _payload() -> bytes:
+    if len(payload := sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)) > MAX_PAYLOAD_BYTES:
+        from agentix.errors import BadInput
 
-
-def _payload() -> Payload:
-    data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
-    if len(data) > MAX_PAYLOAD_BYTES:
         raise BadInput(f"the payload is over {MAX_PAYLOAD_BYTES:,} bytes")
-    try:
-        payload = json.loads(data.decode(errors="replace").lstrip("\ufeff"))
-    except (ValueError, RecursionError) as error:
-        raise BadInput("the payload is not JSON" if data else "the payload is empty") from error
-    if not isinstance(payload, dict):
-        raise BadInput("the payload is not a JSON object")
     return payload
 
 
-def _project(cwd: str) -> Project | None:
-    """The agent may have left the project, or entered a repository inside it."""
-    for folder in (cwd, os.environ.get("CLAUDE_PROJECT_DIR"), "."):
-        if (
-            folder
-            and os.path.isdir(folder)
-            and (found := projects.find(folder))
-            and found.initialised
-        ):
-            return found
+def _folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:  # The agent has deleted it. The payload may still name the project.
+        return os.sep
+
+
+def _state(folder: str) -> str | None:
+    """Where a responder may be: a quick guess, which the responder checks with `project.find`."""
+    while folder:
+        git_dir = os.path.join(folder, ".git")
+        if os.path.isfile(git_dir):
+            git_dir = _pointed_at(folder, git_dir)
+            git_dir = _pointed_at(git_dir, os.path.join(git_dir, "commondir"))
+        if os.path.isdir(state := os.path.join(git_dir, "agentix")):
+            return state
+        if folder == (folder := os.path.dirname(folder)):
+            break
     return None
+
+
+def _pointed_at(base: str, pointer: str) -> str:
+    try:
+        with open(pointer, "rb") as file:
+            return os.path.join(base, os.fsdecode(file.read().removeprefix(b"gitdir:").strip()))
+    except OSError:
+        return base
 
 
 def _set_alarm(seconds: int) -> None:

@@ -13,6 +13,7 @@ class Event(NamedTuple):
     activity: Activity  # As it is stored: redacted, and with a check's snapshot.
     raw: Activity  # As the host told it. For judging only; nothing of it may be written down.
     can_ask: bool
+    environment: Mapping[str, str]  # The hook's. `os.environ` may be the responder's.
 
 
 class Advice(NamedTuple):

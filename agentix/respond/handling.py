@@ -1,6 +1,7 @@
 """From a host's payload to the answer for it."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from agentix import trouble
@@ -15,14 +16,22 @@ from agentix.workspace import Workspace
 _ADVISERS = tuple(module.ADVISERS for module in (guarding, tasks, gating, cures, briefs))
 
 
-def respond(workspace: Workspace, host: Host, payload: Payload, stamp: Stamp) -> Payload | None:
+def respond(
+    workspace: Workspace,
+    host: Host,
+    payload: Payload,
+    stamp: Stamp,
+    environment: Mapping[str, str] = os.environ,
+) -> Payload | None:
     """Each step that fails is recorded, and the others still happen."""
-    told = [preparation.located(workspace, each) for each in host.activities(payload, stamp)]
+    told = [
+        preparation.located(workspace.project, each) for each in host.activities(payload, stamp)
+    ]
     kept = [_with_snapshot(workspace, preparation.redacted(workspace, each)) for each in told]
     _spool(workspace, kept)
     advice = []
     for activity, raw in zip(kept, told, strict=True):
-        event = Event(workspace, activity, raw, host.can_ask(payload))
+        event = Event(workspace, activity, raw, host.can_ask(payload), environment)
         for adviser in (each for table in _ADVISERS for each in table.get(activity.type, ())):
             with recorded(workspace, "answer"):
                 if given := adviser(event):

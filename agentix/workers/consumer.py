@@ -198,10 +198,7 @@ class ServiceConsumer(Consumer):
                 [self.check_worker_health(), self._start_companions()]
             ):
                 self._announce()
-        idle = time.monotonic() - self._family.last_work.value
-        if not self._project.initialised or (
-            self._idle_seconds and idle > self._idle_seconds and self._at_rest()
-        ):
+        if not self._project.initialised or self._may_leave():
             self.stop(graceful=True)
             raise ConsumerStopped
 
@@ -209,6 +206,13 @@ class ServiceConsumer(Consumer):
         self.stop_flag.set()
         doorbell.ring(self._project)
         super().stop(graceful)
+
+    def _may_leave(self) -> bool:
+        """Only a service that a hook started leaves, as the next hook starts another."""
+        if not self._idle_seconds:
+            return False
+        idle = time.monotonic() - self._family.last_work.value
+        return presence.code_was_replaced() or (idle > self._idle_seconds and self._at_rest())
 
     def _at_rest(self) -> bool:
         """A long job shows no sign of life until it ends, except for its lease."""

@@ -3,7 +3,7 @@
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from agentix import log
@@ -29,14 +29,20 @@ def drain(
     workspace: Workspace,
     progress: Callable[[int], None] = lambda _: None,
     *,
+    only: Collection[str] | None = None,
     declare: Callable[[LeasedHuey], None] = tasks.declare,
 ) -> Drained:
-    """Until nothing is spooled, due or running. It shares the work with a service, if one runs."""
+    """Until nothing is spooled, due or running. It shares the work with a service, if one runs.
+
+    With `only`, jobs of other kinds are left waiting.
+    """
     project = workspace.project
     log.configure(project, workspace.redactor.text)
     huey = LeasedHuey(workspace, declare)
     worker = BatchWorker(huey, threading.Event())
-    worker.begin(owner_name("drain"), list(huey.kinds.values()))
+    worker.begin(
+        owner_name("drain"), [k for k in huey.kinds.values() if only is None or k.name in only]
+    )
     processed = 0
     try:
         while True:

@@ -4,6 +4,7 @@ import json
 import os
 from typing import NamedTuple
 
+import agentix
 from agentix import __version__, files
 from agentix.project import Project
 
@@ -58,6 +59,21 @@ def find(project: Project) -> Service:
     if not alive or alive[0].pid != supervisor:
         return Service(running=False)
     return Service(True, supervisor, record["version"], record["started_at"], tuple(alive))
+
+
+def code_was_replaced() -> bool:
+    """Whether agentix was upgraded or removed since this process loaded it."""
+    return _code_stamp() != _LOADED
+
+
+def _code_stamp() -> int | None:
+    try:
+        return os.stat(agentix.__file__).st_mtime_ns
+    except OSError:
+        return None
+
+
+_LOADED = _code_stamp()
 
 
 def _path(project: Project) -> str:

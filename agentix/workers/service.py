@@ -9,8 +9,9 @@ from agentix import __version__, files, log
 from agentix import project as projects
 from agentix.project import MAIN_WORKTREE
 from agentix.queue.storage import LeasedHuey
-from agentix.workers import autostart, control, presence, tasks
-from agentix.workers.consumer import Companion, ServiceConsumer
+from agentix.respond import wire
+from agentix.workers import autostart, control, presence, responder, tasks
+from agentix.workers.consumer import FORKS, Companion, ServiceConsumer
 from agentix.workspace import Workspace
 
 
@@ -33,10 +34,13 @@ def run(
         os.chdir(project.state)
         log.configure(project, workspace.redactor.text, echo=echo)
         logger = structlog.get_logger(__name__)
+        companions: dict[str, Companion] = {"responder": responder.run} if FORKS else {}
+        if settings.watch:
+            companions["watcher"] = _watch
         consumer = ServiceConsumer(
             LeasedHuey(workspace, declare),
             workers=workers or settings.workers,
-            companions={"watcher": _watch} if settings.watch else dict[str, Companion](),
+            companions=companions,
             idle_seconds=settings.idle_minutes * 60 if exit_when_idle else None,
         )
         logger.info("service started", pid=os.getpid(), version=__version__)
@@ -44,6 +48,7 @@ def run(
             consumer.run()
         finally:
             presence.withdraw(project)
+            files.remove(project.path(wire.SOCKET))
             files.remove(autostart.starting_marker(project))
         if project.initialised:
             logger.info("service stopped")
