@@ -38,7 +38,8 @@ class PrivatePaths:
         return (
             name in _NAMES
             or name.endswith(_ENDINGS)
-            or name.startswith((".env.", "service-account", "client_secret_"))
+            or (name.startswith(".env.") and not name.endswith(".d.ts"))
+            or (name.startswith(("service-account", "client_secret_")) and name.endswith(".json"))
             or any(folder in path for folder in _IN_FOLDERS)
         )
 

@@ -1,5 +1,115 @@
-"""The guard, before a tool runs."""
+"""The guard and the business values, before a tool runs or a prompt is answered."""
 
-from agentix.respond.event import Advisers
+import os
+from typing import TYPE_CHECKING
 
-ADVISERS: Advisers = {}
+from agentix import files
+from agentix.activity import Activity, Type, headline
+from agentix.errors import AgentixError
+from agentix.hosts.contract import Answer
+from agentix.respond.event import Advice, Advisers, Event
+
+if TYPE_CHECKING:
+    from agentix.gates.guard.judging import Judgement
+
+_VALUES_QUOTED = 3
+
+
+def guard(event: Event) -> Advice | None:
+    call = event.raw
+    if not (call.command or call.path or call.arguments):
+        return None
+    from agentix.gates.guard import judging
+    from agentix.gates.guard.model import Decision
+
+    judgement = judging.judge(event.workspace, call)
+    if judgement.decision is Decision.ALLOW and not judgement.warnings:
+        return None
+    told = f"agentix: {event.workspace.redactor.text(judgement.reason)}"
+    warnings = "\n".join(f"agentix: {each}" for each in judgement.warnings)
+    if judgement.decision is Decision.ASK:
+        return _ask(event, judgement, told, warnings)
+    if judgement.decision is Decision.DENY:
+        return Advice(Answer(deny=told), (_record(event, judgement, "blocked"),))
+    warned = judgement._replace(reason=" ".join(judgement.warnings))
+    return Advice(Answer(context=warnings), (_record(event, warned, "warned"),))
+
+
+def _ask(event: Event, judgement: "Judgement", told: str, warnings: str) -> Advice:
+    from agentix.gates.guard import approvals
+
+    project = event.workspace.project
+    if used := approvals.use(project, event.raw):
+        record = _record(event, judgement, "allowed", f"a person approved {used.id}")
+        return Advice(Answer(context=warnings), (record,))
+    if event.can_ask:
+        return Advice(Answer(context=warnings, ask=told), (_record(event, judgement, "asked"),))
+    try:
+        reason = told.removeprefix("agentix: ")
+        id = approvals.request(project, event.raw, _subject(event.activity), reason).id
+        step = (
+            f"If it is needed, ask the user to run `agentix approve {id}` in their own terminal, "
+            "then repeat exactly this call. Do not work around it."
+        )
+    except (OSError, AgentixError):
+        id, step = "", "No approval can be recorded just now. Ask the user to do it themselves."
+    return Advice(Answer(deny=f"{told} {step}"), (_record(event, judgement, "blocked", id=id),))
+
+
+def _record(
+    event: Event, judgement: "Judgement", outcome: str, override: str = "", id: str = ""
+) -> Activity:
+    from agentix.checks.result import Verdict
+    from agentix.gates import ledger
+
+    entry = ledger.Entry(
+        *("guard", Verdict.FAIL, _subject(event.activity), judgement.reason),
+        evidence=id and f"approval {id}",
+        override=override,
+        outcome=ledger.Outcome(outcome),
+        rule="".join(judgement.rules[:1]) or "policy",
+    )
+    return ledger.as_record(event.workspace, entry, event.activity)
+
+
+def _subject(call: Activity) -> str:
+    return call.command or headline(call)
+
+
+def keep_values(event: Event) -> Advice | None:
+    call, workspace = event.raw, event.workspace
+    if call.action != Type.EDIT or not call.new or os.path.isabs(call.path):
+        return None
+    from agentix.gates import values
+
+    if not (known := values.validated(workspace)):
+        return None
+    content = files.read(os.path.join(workspace.project.root, call.path)) or b""
+    old, new = content.decode(errors="replace").replace("\r\n", "\n"), call.new
+    if call.old:  # An edit may replace the number alone, so its name is looked for in the file.
+        old, new = (old, old.replace(call.old, new)) if call.old in old else (call.old, new)
+    if not (found := values.contradictions(known, call.path, old, new)[:_VALUES_QUOTED]):
+        return None
+    from agentix.checks.result import Verdict
+    from agentix.gates import ledger
+
+    reason = workspace.redactor.text(" ".join(each.reason for each in found))
+    entry = ledger.Entry("values", Verdict.FAIL, call.path, reason, found[0].value.id)
+    entry = entry._replace(outcome=ledger.Outcome.BLOCKED)
+    record = ledger.as_record(workspace, entry, event.activity)
+    return Advice(Answer(deny=f"agentix: {reason}"), (record,))
+
+
+def recall_values(event: Event) -> Advice | None:
+    from agentix.gates import values
+
+    known = values.validated(event.workspace)
+    if not (found := values.contradicted_by_prompt(known, event.activity.text)[:_VALUES_QUOTED]):
+        return None
+    from agentix.recall.framing import framed
+
+    heading = "This request differs from a validated value. Tell the user before changing it:"
+    return Advice(Answer(context=framed("\n".join([heading, *(f"- {v.quote}" for v in found)]))))
+
+
+ADVISERS: Advisers = {Type.INTENT: (guard, keep_values), Type.PROMPT: (recall_values,)}

@@ -1,0 +1,59 @@
+"""Statements that destroy data, as database clients are given them."""
+
+import re
+
+from agentix.gates.guard import options
+from agentix.gates.guard.model import Access, Command, Findings, Rule, ask
+
+_STATEMENTS = "-c -e -q -Q --command --execute --query --eval -cmd"
+_VALUED = f"{_STATEMENTS} -f --file -h -U -d -u -P -S --host --dbname -separator"
+_NOT_CODE = r"(?s)'(?:[^']|'')*+'|--[^\n]*|/\*.*?(?:\*/|\Z)"
+_DESTROYS = (
+    r"(?is)\s*(drop\s+(?:database|schema|table|keyspace|owned|user|role|view|index|type|"
+    r"materialized|function|extension|sequence)|truncate|alter\s+table\b(?=.*\bdrop\s+"
+    r"(?!default|not\s+null|constraint)))\b"
+)
+_CHANGES_ROWS = r"(?is)\s*(delete\s+from|update(?=\s+\S+.*\bset\s))\b"
+_NARROWS = r"(?is)\bwhere\s+(?!(?:1\s*=\s*1|true|1)\s*$)"
+_MONGO = r"\.(dropDatabase|drop)\(|\.(deleteMany|remove|updateMany)\(\s*(?:\{\s*\}|\))"
+
+
+def findings(command: Command) -> Findings:
+    program = command.program
+    given = options.parse(command.arguments, _VALUED)
+    texts = [*given.values(_STATEMENTS), *map(command.content, given.values("-f --file"))]
+    texts.append(command.stdin)
+    if program.endswith("-cli"):
+        words = " ".join([*command.arguments, command.stdin])
+        if found := re.search(r"(?i)(?<!\S)(flushall|flushdb|shutdown)(?!\S)", words):
+            yield ask(Rule.DATABASE, f"{found[1].upper()} throws a database's data away.")
+    elif program.startswith("mongo"):
+        yield from mongo("\n".join(texts))
+    elif program in ("sqlite3", "duckdb"):
+        file, *statements = given.operands or [":memory:"]
+        text = ";".join([*texts, *statements])
+        if file != ":memory:":
+            yield from sql(text, command.path(file))
+            if re.search(r"(?i)\b(insert|update|delete|drop|alter|create|replace)\s", _code(text)):
+                yield command.touch(Access.WRITE, file)
+    else:
+        yield from sql(";\n".join(texts))
+
+
+def sql(text: str, file: str = "") -> Findings:
+    for statement in _code(text).split(";"):
+        if found := re.match(_DESTROYS, statement):
+            words = " ".join(found[1].upper().split())
+            yield ask(Rule.DATABASE, f"This {words} destroys data for good.", file)
+        elif (found := re.match(_CHANGES_ROWS, statement)) and not re.search(_NARROWS, statement):
+            verb = found[1].split()[0].upper()
+            yield ask(Rule.DATABASE, f"This {verb} affects every row of its table.", file)
+
+
+def mongo(text: str) -> Findings:
+    if found := re.search(_MONGO, text):
+        yield ask(Rule.DATABASE, f"{found[1] or found[2]}() destroys data for good.")
+
+
+def _code(text: str) -> str:
+    return re.sub(_NOT_CODE, lambda found: "''" if found[0][0] == "'" else " ", text)

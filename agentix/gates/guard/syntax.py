@@ -1,0 +1,106 @@
+"""Parsing shell text, after rewriting the forms that tree-sitter-bash gets wrong.
+
+It fails on `cat <<EOF; ls`, skips backticks in a heredoc, splits a word at a line continuation
+and joins a line that starts with a backslash to the one before.
+"""
+
+import re
+from functools import cache
+from importlib.machinery import PathFinder
+from typing import Any, NamedTuple
+
+from tree_sitter import Language, Node, Parser
+
+HEREDOC = "\ue001"  # `<<EOF` becomes `<` from this mark and the heredoc's number.
+HERESTRING = "\ue002"  # `<<< word` becomes `<` from this mark and the word.
+
+_TOKEN = (
+    r"""(?s)\\.|\$?['"]|\$?\(\(?|[)\n]|(?<![^\s;&|(])#|<>|<<<[ \t]*"""
+    r"""|<<-?[ \t]*(?:'[^'\n]*'|"[^"\n]*"|[^\s;&|()<>'"])+"""
+)
+_ENDS = {"'": r"[^']*'?", "$'": r"(?s)(?:[^'\\]|\\.)*+'?", "#": r"[^\n]*"}
+
+
+class Heredoc(NamedTuple):
+    body: str
+    expands: bool
+
+
+class Parsed(NamedTuple):
+    root: Node
+    heredocs: list[Heredoc]
+    text: str  # Without the heredocs' bodies.
+
+
+def parse(text: str) -> Parsed:
+    heredocs: list[Heredoc] = []
+    if "<<" in text or "\\" in text or "<>" in text:
+        text = _simplified(text, heredocs)
+    return Parsed(Parser(_bash()).parse(text.encode(errors="replace")).root_node, heredocs, text)
+
+
+def source(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+@cache
+def _bash() -> Language:
+    # The package's __init__ imports importlib.resources, which takes as long as the rest of a
+    # guard hook, so only its extension module is loaded.
+    package: Any = PathFinder.find_spec("tree_sitter_bash")
+    spec: Any = PathFinder.find_spec(
+        "tree_sitter_bash._binding", package.submodule_search_locations
+    )
+    binding = spec.loader.create_module(spec)
+    spec.loader.exec_module(binding)
+    return Language(binding.language())
+
+
+def _simplified(text: str, heredocs: list[Heredoc]) -> str:
+    pieces: list[str] = []
+    waiting: list[str] = []  # The heredocs whose bodies start on the next line.
+    inside = [""]  # The open quotes and brackets.
+    position, tokens = 0, re.compile(_TOKEN)
+    while found := tokens.search(text, position):
+        pieces.append(text[position : found.start()])
+        token, position = found[0], found.end()
+        if token == "\\\n":
+            token = ""
+        elif inside[-1] == '"' and not token.startswith(("$(", '"', '$"')):
+            if token.startswith("<<"):
+                token, position = "<<", found.start() + 2
+        elif token in _ENDS and (rest := re.compile(_ENDS[token]).match(text, position)):
+            token, position = token + rest[0], rest.end()
+        elif token.startswith("\\"):
+            token = token[1] if token[1].isalnum() else token
+        elif token == "\n":
+            while waiting:
+                position = _take_body(text, position, waiting.pop(0), heredocs)
+        elif not token.startswith("<"):
+            _nest(inside, token)
+        elif token == "<>" or token.startswith("<<<"):
+            token = ">>" if token == "<>" else f"<{HERESTRING}"
+        elif inside[-1] != "((":
+            waiting.append(token)
+            token = f"<{HEREDOC}{len(heredocs) + len(waiting) - 1}"
+        pieces.append(token)
+    heredocs += [Heredoc("", False)] * len(waiting)
+    return "".join([*pieces, text[position:]])
+
+
+def _nest(inside: list[str], token: str) -> None:
+    token = token.lstrip("$")
+    if token == ")" or token == inside[-1] == '"':
+        del inside[max(len(inside) - 1, 1) :]
+    else:
+        inside += [token] * len(token)
+
+
+def _take_body(text: str, start: int, opening: str, heredocs: list[Heredoc]) -> int:
+    """Gives the position after the body's last line."""
+    word = opening[2:].removeprefix("-").strip()
+    delimiter = re.sub(r"""['"\\]""", "", word)
+    indent = r"\t*" if opening.startswith("<<-") else ""
+    end = re.compile(rf"(?m)^{indent}{re.escape(delimiter)}(?:\r?\n|\Z|(?=\)))").search(text, start)
+    heredocs.append(Heredoc(text[start : end.start() if end else None], word == delimiter))
+    return end.end() if end else len(text)
