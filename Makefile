@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 HOSTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
+MORE_HOSTS := @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
-.PHONY: demo test lint generate bench hosts
+.PHONY: demo test lint generate bench hosts e2e
 
 demo: .venv/.run
 	$(BIN)/agentix demo
@@ -25,6 +26,10 @@ bench: .venv/.test
 # Real hosts for the end-to-end tests. Needs Node 20 or later.
 hosts:
 	npm install --no-audit --no-fund --prefix .hosts $(HOSTS)
+
+e2e: .venv/.test
+	npm install --no-audit --no-fund --prefix .hosts $(HOSTS) $(MORE_HOSTS)
+	AGENTIX_TEST_ALL_HOSTS=1 $(BIN)/python -m pytest tests/e2e
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -31,7 +31,7 @@ SECTIONS = {
     },
     "Code and output": {
         "code": ("code", "Ask what is here, what depends on it and what tests it."),
-        "run": ("run", "Run a command, keep its output and print it compactly."),
+        "run": ("running", "Run a command, keep its output and print it compactly."),
         "compact": ("compact", "Shrink an output and keep the original."),
         "recover": ("compact", "Get the original of a compacted output back."),
     },

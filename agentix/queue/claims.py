@@ -127,9 +127,10 @@ class Claims:
         return min(times if due is None else [*times, due], default=None)
 
     def busy(self, kinds: Sequence[Kind]) -> bool:
-        """Whether any job is running or due."""
+        """Whether a job of these kinds is running or due."""
         with self.store.reading():
-            return bool(leases.held(self.store, PURPOSE) or self._head(kinds))
+            running = self.store.rows("SELECT DISTINCT kind FROM job WHERE state = 'running'")
+            return any((kind.name,) in running for kind in kinds) or bool(self._head(kinds))
 
     def _fence(self, batch: Batch) -> list[int]:
         """End the lease, and give the jobs that still carry its token."""

@@ -77,7 +77,7 @@ def _as_peewee(store: Store) -> Iterator[Any]:
         def atomic(self) -> Any:
             return self.savepoint()
 
-    database = Borrowed(store.path)  # type: ignore[no-untyped-call]
+    database = Borrowed(store.path)
     database.connect()
     # The runner's history has a datetime, which apsw does not convert by itself.
     store.connection.convert_binding = lambda _cursor, _number, value: str(value)

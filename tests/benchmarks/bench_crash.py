@@ -15,3 +15,10 @@ def run(scratch):
     report("events acknowledged", len(storm.acknowledged), "")
     report("lost", lost, "", most=0)
     report("doubled", doubled, "", most=0)
+    unfenced = Storm(Repo.create(scratch / "unfenced").init(), seed=2027, fence=False)
+    report(
+        "doubled in 40 faults without the token check",
+        unfenced.run(events=24_000, faults=40).doubled,
+        "",
+        least=1,
+    )

@@ -59,14 +59,6 @@ def test_a_storm_of_faults_loses_and_doubles_nothing(repo):
     assert counts(repo)["dead"] == 0
 
 
-def test_the_storm_doubles_work_once_the_token_check_is_removed(repo):
-    storm = Storm(repo, seed=1, fence=False)
-    wait_for(lambda: storm.freeze_worker(300) or tally(repo, []).doubled, "a doubled effect")
-    storm.service.terminate()
-    storm.service.wait()
-    assert tally(repo, []).doubled > 0
-
-
 def test_a_job_whose_worker_dies_finishes_without_waiting_for_the_lease(repo):
     repo.configure(queue={"lease_seconds": 3600})
     start_service(repo)
@@ -78,14 +70,23 @@ def test_a_job_whose_worker_dies_finishes_without_waiting_for_the_lease(repo):
     ]
 
 
-def test_a_worker_that_wakes_after_its_lease_has_its_write_refused(repo):
-    repo.configure(queue={"lease_seconds": 0.3})
-    start_service(repo)
+def wake_after_the_lease(repo, *, fence):
+    repo.configure(queue={"lease_seconds": 0.3, "max_attempts": 100})
+    start_service(repo, fence=fence)
     play(repo, "freeze once")
     wait_for(lambda: played(repo) == (1, 0))
     os.kill(int((repo.root / "pid").read_text()), signal.SIGCONT)
+
+
+def test_a_worker_that_wakes_after_its_lease_has_its_write_refused(repo):
+    wake_after_the_lease(repo, fence=True)
     wait_for(lambda: "late writes refused" in repo.say("worker", "logs")[1])
     assert meta.get(repo.store, "did freeze once") == 1
+
+
+def test_without_the_token_check_the_same_fault_doubles_the_write(repo):
+    wake_after_the_lease(repo, fence=False)
+    wait_for(lambda: meta.get(repo.store, "did freeze once") > 1, "a doubled effect")
 
 
 def test_poison_jobs_take_no_good_job_with_them(repo):
