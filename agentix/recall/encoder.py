@@ -3,14 +3,16 @@
 import os
 from functools import lru_cache
 
-import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
-
 from agentix.recall import model
 
-Vector = NDArray[np.float32]
+# Otherwise onnxruntime sends usage data to its maker. It reads this when it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+Vector = np.ndarray[tuple[int], np.dtype[np.float32]]
 
 _MAX_TOKENS = 256  # What the model was made for.
 _MAX_CHARACTERS = 3000  # More than those tokens can hold, so the rest need not be read.
@@ -25,7 +27,7 @@ class Encoder:
         options.intra_op_num_threads = 1  # The user's own work needs the other cores.
         options.enable_cpu_mem_arena = False  # It would keep the memory of the longest text.
         options.log_severity_level = 3
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # Windows has a second channel.
         self._session = onnxruntime.InferenceSession(
             os.path.join(folder, model.WEIGHTS), options, providers=["CPUExecutionProvider"]
         )

@@ -1,26 +1,110 @@
 """What a conversation is told as it goes."""
 
+from typing import TYPE_CHECKING
+
 from agentix import trouble
 from agentix.activity import Type
 from agentix.errors import AgentixError
 from agentix.hosts.contract import Answer
 from agentix.respond.event import Advice, Advisers, Event
+from agentix.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agentix.recall.brief import Offer
+    from agentix.recall.seen import Seen
 
 
-def capture_trouble(event: Event) -> Advice | None:
+def at_start(event: Event) -> Advice | None:
+    from agentix.recall import budget, search
+
+    workspace, seen = event.workspace, _seen(event)
+    warning = _trouble(workspace)
+    if event.activity.text in ("compact", "clear"):
+        seen.forget()
+    search.warm_up(workspace.project)
+    told = Advice()
+    if (room := workspace.settings.recall.start_tokens) and _has(workspace, "node"):
+        from agentix.recall import brief
+
+        room -= budget.tokens(warning + "\n")
+        told = _tell(event, seen, "start", brief.at_start(workspace), room) or told
+    context = "\n".join(filter(None, (warning, told.answer.context)))
+    return told._replace(answer=Answer(context=context))
+
+
+def at_prompt(event: Event) -> Advice | None:
+    from agentix.recall.terms import query_terms
+
+    workspace, prompt = event.workspace, event.activity.text
+    room = workspace.settings.recall.prompt_tokens
+    if not (room and query_terms(prompt, unasked=True) and _has(workspace, "node")):
+        return None
+    from agentix.recall import brief
+
+    seen = _seen(event)
+    offer = brief.at_prompt(workspace, prompt, near=seen.files_in_hand(), told=seen.keys())
+    return _tell(event, seen, "prompt", offer, room)
+
+
+def at_file(event: Event) -> Advice | None:
+    workspace, path = event.workspace, event.activity.path
+    room = workspace.settings.recall.tool_tokens
+    if not (room and path) or event.activity.failed or not (seen := _seen(event)).first_visit(path):
+        return None
+    if not _has(workspace, "anchor WHERE path = ?", path):
+        return None
+    from agentix.recall import brief
+
+    return _tell(event, seen, "file", brief.at_file(workspace, path), room)
+
+
+def _tell(event: Event, seen: "Seen", occasion: str, offer: "Offer", room: int) -> Advice | None:
+    from agentix.recall import brief, shown
+
+    offer = offer.without(seen.keys())
+    told = brief.compose(offer, room)
+    while taken := seen.claim(item.id for item in told.items):  # By a hook that runs beside us.
+        told = brief.compose(offer := offer.without(taken), room)
+    if not told.text:
+        return None
+    ids = [item.id for item in told.items]
+    record = shown.record(event.activity, shown.Occasion(occasion), ids, told.text)
+    return Advice(Answer(context=told.text), (record,))
+
+
+def _seen(event: Event) -> "Seen":
+    from agentix.recall.seen import Seen
+
+    return Seen(event.workspace.project, event.activity)
+
+
+def _has(workspace: Workspace, rows: str, *values: str) -> bool:
+    """False also for a store that cannot be read, which the start of a conversation reports."""
     from agentix.store.connection import StoreError
-    from agentix.store.opening import explain
 
-    workspace = event.workspace
+    try:
+        return bool(workspace.store.value(f"SELECT 1 FROM {rows} LIMIT 1", *values))
+    except (AgentixError, StoreError):
+        return False
+
+
+def _trouble(workspace: Workspace) -> str:
+    from agentix.store.connection import StoreError
+    from agentix.store.faults import as_problem
+
     problems = [workspace.settings_error, *(t.message for t in trouble.recorded(workspace.project))]
     try:
         _ = workspace.store
     except (AgentixError, StoreError) as error:
-        problems.insert(0, str(error) if isinstance(error, AgentixError) else explain(error))
-    if not (listed := [f"- {problem}" for problem in dict.fromkeys(problems) if problem]):
-        return None
-    heading = "agentix (project memory) has trouble; please tell the user:"
-    return Advice(Answer(context="\n".join([heading, *listed[:4]])))
+        problems.insert(0, str(as_problem(error)))
+    if not (listed := [f"- {problem[:300]}" for problem in dict.fromkeys(problems) if problem]):
+        return ""
+    return "\n".join(["agentix (project memory) has trouble; please tell the user:", *listed[:4]])
 
 
-ADVISERS: Advisers = {Type.SESSION_START: (capture_trouble,)}
+ADVISERS: Advisers = {
+    Type.SESSION_START: (at_start,),
+    Type.PROMPT: (at_prompt,),
+    Type.READ: (at_file,),
+    Type.EDIT: (at_file,),
+}

@@ -257,6 +257,33 @@ class Hold(Table):
     until = seconds(null=True)
 
 
+class Brief(Table):
+    activity_id = integer(primary_key=True)
+    occasion = text()
+    characters = integer()
+    at = seconds(index=True)
+
+
+class Shown(Table):
+    activity_id = integer()
+    node_id = text(index=True)
+    occasion = text()
+    host = text()
+    session = text()
+    at = seconds(index=True)
+
+    class Meta:
+        primary_key = CompositeKey("activity_id", "node_id")
+
+
+class Saving(Table):
+    id = serial()
+    evidence_id = text(index=True)
+    original = integer()
+    printed = integer()
+    at = seconds()
+
+
 class Ledger(Table):
     id = serial()
     event = text(unique=True)
@@ -301,6 +328,9 @@ def up(migrator: Any, db: Any) -> None:
         Attempt,
         QueueKind,
         QueueTick,
+        Brief,
+        Shown,
+        Saving,
     )
     with db.bind_ctx(tables):
         db.create_tables(tables)

@@ -1,0 +1,28 @@
+"""`brief`."""
+
+import click
+
+from agentix.cli.recall import TOKENS
+from agentix.cli.reporting import reports, target, workspace
+from agentix.cli.terminal import say
+from agentix.recall import brief as briefs
+from agentix.recall.brief import Brief
+
+
+def _show(result: Brief) -> None:
+    too_small = f"{result.status}: {result.needed} tokens are needed."
+    say(result.text or (too_small if result.needed else "Nothing is known that bears on this."))
+
+
+@click.command()
+@click.argument("task", nargs=-1)
+@click.option("--path", "paths", multiple=True, metavar="PATH", help="A file that it will touch.")
+@click.option("--budget", type=TOKENS, default=900, metavar="TOKENS", help="At most this (900).")
+@reports(_show)
+def brief(task: tuple[str, ...], paths: tuple[str, ...], budget: int) -> Brief:
+    """Show what an agent would be told about TASK, or without one, at the start."""
+    here = workspace()
+    if not (task or paths):
+        return briefs.compose(briefs.at_start(here), budget)
+    touched = [target(here, path).partition("::")[0] for path in paths]
+    return briefs.for_task(here, " ".join(task), paths=touched, budget=budget)

@@ -1,0 +1,205 @@
+"""Briefs: what is worth saying at a given moment, within a budget."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from agentix.errors import Status
+from agentix.memory import nodes
+from agentix.memory.finding import Kind, State
+from agentix.memory.nodes import Node
+from agentix.memory.visibility import Visible, visible
+from agentix.recall.budget import Item, fit, tokens
+from agentix.recall.framing import framed, inert
+from agentix.results import Page, age
+from agentix.workspace import Workspace
+
+_PROMPT_ITEMS = 3
+_CLOSE_TO_BEST = 0.75
+_LOADED = 60  # More lines than the largest budget holds.
+_PINNED = 1000
+_RULES_FIRST, _COMMANDS = 5, 4
+_CHARACTERS = {Kind.RULE: 400, Kind.HANDOFF: 500}
+_USUAL_CHARACTERS = 200
+_UNANCHORED = "NOT EXISTS (SELECT 1 FROM anchor WHERE node_id = node.id)"
+_ABOUT_A_FILE = (
+    *(Kind.RULE, Kind.CURE, Kind.FAILED_ATTEMPT, Kind.COUPLING, Kind.FRAGILE, Kind.REVERT),
+    *(Kind.DECISION, Kind.VALUE, Kind.LESSON, Kind.FLAKY, Kind.NOTE),
+)
+
+
+class Brief(NamedTuple):
+    status: Status
+    text: str  # Framed as recalled data, or empty.
+    items: list[Item]
+    total: int
+    tokens: int
+    missing: list[str]  # The ids of must-keep items that did not fit.
+    needed: int | None  # The budget that would hold them all.
+
+
+class Offer(NamedTuple):
+    """What could be said, best first."""
+
+    heading: str
+    required: Sequence[Item]  # Never left out without saying so.
+    optional: Sequence[Item]
+    unlisted: int = 0  # How many more there are.
+    more: str = "agentix recall WORDS"  # The command that gives the rest.
+
+    def without(self, ids: Collection[str]) -> "Offer":
+        return self._replace(
+            required=[item for item in self.required if item.id not in ids],
+            optional=[item for item in self.optional if item.id not in ids],
+        )
+
+
+def at_start(workspace: Workspace) -> Offer:
+    """A rule about a file waits until that file is opened, unless it is pinned."""
+    said = "(state = 'validated' OR origin IN ('hook', 'capture', 'person'))"
+    rules = nodes.in_use(workspace, f"kind = 'rule' AND {said} AND {_UNANCHORED}", limit=_LOADED)
+    commands = nodes.of_kind(workspace, Kind.COMMAND, limit=_COMMANDS)
+    handoff = nodes.in_use(
+        workspace,
+        "id = (SELECT id FROM node WHERE kind = 'handoff' ORDER BY updated_at DESC LIMIT 1)",
+        limit=1,
+    )
+    pinned = nodes.pinned(workspace, limit=_PINNED)
+    first, rest = rules.items[:_RULES_FIRST], rules.items[_RULES_FIRST:]
+    optional = items([*first, *commands.items, *handoff.items, *rest])
+    more = "agentix memory list"
+    return Offer("About this project:", items(pinned.items), optional, _rest(rules, pinned), more)
+
+
+def at_prompt(
+    workspace: Workspace, prompt: str, *, near: Sequence[str] = (), told: Collection[str] = ()
+) -> Offer:
+    """Nothing, unless one of the best three matches is strong and has not been `told` yet."""
+    from agentix.recall.search import search
+
+    found = search(workspace, prompt, limit=_PROMPT_ITEMS, near=near, unasked=True, in_hook=True)
+    fresh = [each for each in found.ranked if each.node.id not in told]
+    if not any(each.match.is_strong for each in fresh):
+        return Offer("", [], [])
+    bar = _CLOSE_TO_BEST * fresh[0].score
+    chosen = items(each.node for each in fresh if each.match.is_strong or each.score >= bar)
+    # A close match is often about something else, and no score tells the two apart.
+    return Offer("Possibly related:", [], chosen, max(found.strong - len(found.ranked), 0))
+
+
+def at_file(workspace: Workspace, path: str) -> Offer:
+    """The best of each kind comes before the second of any."""
+    pages = [nodes.about_paths(workspace, [path], kinds=[kind], limit=5) for kind in _ABOUT_A_FILE]
+    in_turn = [page.items[n] for n in range(5) for page in pages if n < len(page.items)]
+    required = items(_pinned_about(workspace, [path]))
+    more = "agentix why PATH"
+    return Offer(f"Known about {_flat(path, 120)}:", required, items(in_turn), _rest(*pages), more)
+
+
+def for_task(
+    workspace: Workspace,
+    task: str,
+    *,
+    paths: Sequence[str] = (),
+    budget: int,
+    required: Sequence[Item] = (),
+    in_hook: bool = False,
+) -> Brief:
+    """All that bears on a task. `required` adds must-keep items, such as protected contracts."""
+    from agentix.recall.search import search
+
+    found = search(workspace, task, limit=5, near=paths, in_hook=in_hook)
+    start, by_file = at_start(workspace), [at_file(workspace, path) for path in paths]
+    pinned = [
+        *nodes.in_use(workspace, f"pinned = 1 AND {_UNANCHORED}", limit=_PINNED).items,
+        *_pinned_about(workspace, paths),
+        *(each.node for each in found.ranked if each.node.pinned),
+    ]
+    related = items(each.node for each in found.ranked)
+    about = [item for offer in by_file for item in offer.optional]
+    optional = [*related[:_PROMPT_ITEMS], *about, *start.optional, *related[_PROMPT_ITEMS:]]
+    unlisted = found.total - len(found.ranked) + sum(o.unlisted for o in (start, *by_file))
+    heading = "The project's rules, and what is possibly related to this task:"
+    return compose(Offer(heading, [*required, *items(pinned)], optional, unlisted), budget)
+
+
+def compose(offer: Offer, budget: float) -> Brief:
+    """The text is within the budget, but for the notice that must-keep items are not in it."""
+    required = {item.id: item for item in offer.required}
+    offered = list((required | {item.id: item for item in offer.optional} | required).values())
+    if not offered:
+        return Brief(Status.NO_RESULTS, "", [], 0, 0, [], None)
+    total = len(offered) + offer.unlisted
+    costs = [tokens(inert(f"{_line(item)}\n")) for item in offered]
+    flags = [item.id in required for item in offered]
+    whole = tokens(_text(offer, offered, total, ""))
+    frame = tokens(_text(offer, [], total, ""))
+    needed = min(frame + sum(costs[: len(required)]), whole)
+    notice = ""
+    if required and needed > budget:
+        notice = (
+            "INSUFFICIENT_BUDGET: pinned or protected items are missing here. "
+            f"`agentix brief --budget {needed}` gives all {len(required)}."
+        )
+    room = sum(costs) if whole <= budget else budget - frame - tokens(f"{notice}\n" * bool(notice))
+    kept = [offered[n] for n in fit(costs, flags, room) if flags[n] or not notice]
+    missing = [id for id, item in required.items() if item not in kept]
+    if not kept and not notice:
+        return Brief(Status.INSUFFICIENT_BUDGET, "", [], total, 0, [], frame + costs[0])
+    text = _text(offer, kept, total, notice)
+    status = Status.INSUFFICIENT_BUDGET if missing else Status.OK
+    return Brief(status, text, kept, total, tokens(text), missing, needed if missing else None)
+
+
+def items(found: Iterable[Node]) -> list[Item]:
+    """As much of each node as an agent may be told unasked."""
+    return [
+        Item(node.id, node.kind, node.state, _wording(node), node.updated_at)
+        for node in found
+        if visible(node) is not Visible.NOTHING
+    ]
+
+
+def _wording(node: Node) -> str:
+    if visible(node) is Visible.TITLE:
+        return f"Unconfirmed: {node.title}"
+    limit = len(node.text) if node.pinned else _CHARACTERS.get(node.kind, _USUAL_CHARACTERS)
+    text = _flat(node.text, limit)
+    if visible(node) is Visible.QUOTE:
+        text = f'The user said: "{text}"'
+    if node.state is State.SUSPECT:
+        return f"{text} ({_flat(node.changed[0], 80)} has changed since.)"
+    if node.kind is Kind.RULE and node.paths:
+        return f"{text} (For {_flat(', '.join(node.paths), 80)}.)"
+    return text
+
+
+def _text(offer: Offer, kept: Sequence[Item], total: int, notice: str) -> str:
+    lines = [offer.heading, *map(_line, kept), notice]
+    if total > len(kept):
+        lines.append(f"{total - len(kept):,} more left out: `{offer.more}`.")
+    lines.append("Details: `agentix memory show ID`.")
+    return framed("\n".join(filter(None, lines)))
+
+
+def _line(item: Item) -> str:
+    """One line, so that no text can pose as another item."""
+    when = "" if item.at is None else f", {age(item.at)}"
+    return f"[{item.kind} {item.id}, {item.state}{when}] {' '.join(item.text.split())}"
+
+
+def _flat(text: str, limit: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else f"{line[:limit].rstrip()}…"
+
+
+def _pinned_about(workspace: Workspace, paths: Sequence[str]) -> list[Node]:
+    """A node may be about a file, or about a folder above it."""
+    return [
+        node
+        for node in nodes.pinned(workspace, limit=_PINNED).items
+        if any(f"{path}/".startswith(f"{own}/") for own in node.paths for path in paths)
+    ]
+
+
+def _rest(*pages: Page[Node]) -> int:
+    return sum(page.total - len(page.items) for page in pages)

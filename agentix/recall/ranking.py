@@ -1,0 +1,65 @@
+"""From what a node has in common with a query to its place. The figures here were measured."""
+
+import math
+import posixpath
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from agentix.memory.finding import State
+from agentix.memory.nodes import Node
+
+_WORDS_WEIGHT = 0.4
+_NEAR_MEANING = 0.35  # With no word in common, a lower cosine is chance.
+_BY_STATE = {State.VALIDATED: 0.05, State.SUSPECT: -0.05}
+_PINNED, _HELPFUL, _SAME_FILE, _SAME_FOLDER = 0.1, 0.1, 0.15, 0.05
+
+
+class Match(NamedTuple):
+    relevance: float  # Orders one query's matches. It says nothing about how good they are.
+    words: float
+    meaning: float | None  # The cosine, where both have a vector.
+    complete: bool = False  # It has every word of a query of several, however common they are.
+
+    def is_plausible(self, nodes: int) -> bool:
+        """Worth showing to someone who asked. The more nodes, the better the best by chance."""
+        chance = min(0.3 + 0.045 * math.log(nodes + 1), 0.65)
+        if self.meaning is None:
+            return self.complete or self.words >= 0.75 * chance
+        return self.complete or self.meaning + 0.5 * self.words >= chance
+
+    @property
+    def is_strong(self) -> bool:
+        """Worth showing to someone who did not ask."""
+        if self.meaning is None:
+            return self.complete or self.words >= 0.85
+        return self.complete or self.meaning + 0.8 * self.words >= 1.08
+
+
+def fuse(
+    words: Mapping[int, float], cosines: Mapping[int, float], complete: set[int]
+) -> list[tuple[int, Match]]:
+    """By score, best first: fusing by rank lets the weaker method spoil the other's sure hits."""
+    best_words = max(words.values(), default=0) or 1
+    best_cosine = max(max(cosines.values(), default=1), _NEAR_MEANING)
+    weight = _WORDS_WEIGHT if words else 0
+    matches = []
+    for entry in words.keys() | {e for e, cosine in cosines.items() if cosine >= _NEAR_MEANING}:
+        share = words.get(entry, 0) / best_words
+        # Until a node has its vector, its meaning is taken to be as near as its words.
+        relevance = weight * share + (1 - weight) * cosines.get(entry, share * best_cosine)
+        match = Match(relevance, words.get(entry, 0), cosines.get(entry), entry in complete)
+        matches.append((entry, match))
+    return sorted(matches, key=lambda pair: (-pair[1].relevance, -pair[0]))
+
+
+def adjustments(node: Node, near: Sequence[str]) -> dict[str, float]:
+    """Shares of the relevance to add. They settle close calls and cannot lift a poor match."""
+    folders = set(map(posixpath.dirname, near)) - {""}
+    same_folder = any(posixpath.dirname(path) in folders for path in node.paths)
+    found = {
+        "state": _BY_STATE.get(node.state, 0),
+        "pinned": _PINNED * node.pinned,
+        "helpful": _HELPFUL * (node.helped - node.harmed) / (node.helped + node.harmed + 2),
+        "near": _SAME_FILE if set(near) & set(node.paths) else _SAME_FOLDER * same_folder,
+    }
+    return {name: round(share, 3) for name, share in found.items() if share}
