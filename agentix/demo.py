@@ -75,7 +75,7 @@ class Shop:
         identity = ("-c", "user.name=demo", "-c", "user.email=demo@example.com")
         for arguments in (("init",), ("add", "."), (*identity, "commit", "-m", "Add the cart")):
             git.run(str(self.root), *arguments, env=self._env)
-        self.agentix("init", "--host", "claude")
+        self.agentix("init", "--host", "claude", "--no-model")
         tell("1. A scratch repository with a failing test, and `agentix init`.")
 
     def first_conversation(self) -> str:

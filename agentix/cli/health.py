@@ -22,6 +22,8 @@ def _show_status(now: summaries.Summary) -> None:
     fields(
         project=now.project,
         hosts=", ".join(now.hosts) or "none; run `agentix init`",
+        capture="on" if now.capturing else "off; run `agentix on`",
+        search=now.search.detail,
         service=f"running, pid {now.service.pid}" if now.service.running else "not running",
         spooled=now.spooled,
         jobs=jobs,

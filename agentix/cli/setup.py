@@ -1,13 +1,21 @@
 """`init` and `uninstall`."""
 
+import os
+
 import click
 
 from agentix import project
 from agentix.cli.reporting import reports
 from agentix.cli.terminal import say
+from agentix.errors import BadInput, Status
+from agentix.hosts import NAMES
 from agentix.install import setup
-from agentix.install.hosts import INSTALLERS
+from agentix.install.edits import INSTRUCTION_FILES
 from agentix.install.journal import Change, Outcome
+from agentix.project import Project
+from agentix.recall import model
+from agentix.workers import autostart
+from agentix.workspace import Workspace
 
 
 def show_changes(changes: list[Change]) -> None:
@@ -17,12 +25,19 @@ def show_changes(changes: list[Change]) -> None:
 
 
 def _show_init(result: setup.Setup) -> None:
+    hosts = ", ".join(result.hosts)
     if result.dry_run:
-        say(f"Nothing was changed. `agentix init` would keep memory in {result.state}:")
+        say(f"Nothing was changed. For {hosts}, `agentix init` would change:")
+    elif result.state:
+        say(f"Memory is kept in {result.state}, for {hosts}.")
     else:
-        say(f"Memory is kept in {result.state}, for {', '.join(result.hosts)}.")
+        say(f"The MCP server is registered in your settings for {hosts}.")
     show_changes(result.changes)
-    if not result.dry_run and all(each.outcome is not Outcome.SKIPPED for each in result.changes):
+    if result.search:
+        say(f"Search is {result.search}")
+    if result.next_steps:
+        say("", "Still to do:", *(f"  - {step}" for step in result.next_steps), "")
+    if result.state and not result.dry_run and result.status is Status.OK:
         say("Work with your agent as usual. `agentix status` shows what has been captured.")
 
 
@@ -31,23 +46,79 @@ def _show_init(result: setup.Setup) -> None:
     "--host",
     "hosts",
     multiple=True,
-    type=click.Choice(list(INSTALLERS)),
-    help="Install for this host.",
+    type=click.Choice(NAMES),
+    help="Install for this host. By default, for those found on the PATH or in the project.",
+)
+@click.option(
+    "--global",
+    "for_user",
+    is_flag=True,
+    help="Register the MCP server once, in your own settings, and not in each project.",
+)
+@click.option(
+    "--instructions",
+    multiple=True,
+    type=click.Choice(INSTRUCTION_FILES),
+    help="Add a short block about agentix to this file.",
+)
+@click.option(
+    "--model/--no-model",
+    "wants_model",
+    default=None,
+    help="Download the model for search by meaning (23 MB), or search by words only.",
+)
+@click.option(
+    "--model-folder",
+    type=click.Path(exists=True, file_okay=False),
+    help="Take the model from this folder.",
 )
 @click.option("--dry-run", is_flag=True, help="Show what would change.")
 @reports(_show_init)
-def init(hosts: tuple[str, ...], dry_run: bool) -> setup.Setup:
-    """Create the store and install the hooks. Safe to run again."""
-    return setup.init(project.here(), hosts, dry_run=dry_run)
+def init(
+    hosts: tuple[str, ...],
+    for_user: bool,
+    instructions: tuple[str, ...],
+    wants_model: bool | None,
+    model_folder: str | None,
+    dry_run: bool,
+) -> setup.Setup:
+    """Create the store, and install the hooks and the MCP server. Safe to run again."""
+    if model_folder and wants_model is False:
+        raise BadInput("Give either --no-model or --model-folder.")
+    if model_folder:
+        model.checked(model_folder)
+    if for_user and not instructions and not project.find(os.getcwd()):
+        return setup.init_user(hosts, dry_run=dry_run)
+    here = project.here()
+    result = setup.init(here, hosts, dry_run=dry_run, for_user=for_user, instructions=instructions)
+    if dry_run:
+        return result
+    search = model.prepare(here, wanted=wants_model, folder=model_folder)
+    _start_background_work(here)
+    return result._replace(search=search.detail)
+
+
+def _start_background_work(here: Project) -> None:
+    with Workspace(here) as workspace:
+        autostart.wake(workspace)
 
 
 def _show_uninstall(result: setup.Setup) -> None:
     show_changes(result.changes)
-    say(f"The service is stopped. Memory stays in {result.state}.")
+    if result.state:
+        memory = "The memory is deleted." if result.purged else f"Memory stays in {result.state}."
+        say(f"The service is stopped. {memory}")
+    say(*result.next_steps)
 
 
 @click.command()
+@click.option("--purge", is_flag=True, help="Also delete the memory and its backups, for good.")
+@click.option(
+    "--global", "for_user", is_flag=True, help="Only take the MCP server out of your own settings."
+)
 @reports(_show_uninstall)
-def uninstall() -> setup.Setup:
-    """Undo what `init` changed, and stop the service. Memory stays."""
-    return setup.uninstall(project.here())
+def uninstall(purge: bool, for_user: bool) -> setup.Setup:
+    """Undo what `init` changed, and stop the service. Memory stays unless --purge is given."""
+    if for_user and purge:
+        raise BadInput("--purge deletes one project's memory. Run it there, without --global.")
+    return setup.uninstall_user() if for_user else setup.uninstall(project.here(), purge=purge)

@@ -13,8 +13,9 @@ from agentix import settings, trouble
 from agentix.capture import spool
 from agentix.code.index import CodeIndex
 from agentix.errors import AgentixError, NoStore, Status
+from agentix.health import hosts as wiring
 from agentix.health import status
-from agentix.install import hosts, setup
+from agentix.install import githooks, hosts, setup
 from agentix.project import Project
 from agentix.queue import statistics
 from agentix.queue.job import State
@@ -53,7 +54,10 @@ def doctor(project: Project, *, fix: bool = False) -> Diagnosis:
     if not project.initialised:
         raise NoStore(f"agentix is not set up in {project.root}. Run `agentix init` there.")
     fixed = _fix(project) if fix else []
-    probes = PROBES | {f"hook {host}": partial(_hook, host=host) for host in hosts.chosen(project)}
+    probes = PROBES | ({"git hooks": _git_hooks} if hosts.chosen(project) else {})
+    for host in hosts.chosen(project):
+        probes[f"hook {host}"] = partial(_hook, host=host)
+        probes[f"mcp {host}"] = partial(_server, host=host)
     parts = [Part(name, *_run(probe, project)) for name, probe in probes.items()]
     broken = any(part.state is Health.BROKEN for part in parts)
     return Diagnosis(Status.DEGRADED if broken else Status.OK, parts, len(parts), fixed)
@@ -171,7 +175,25 @@ def _search(workspace: Workspace) -> Finding:
 
 
 def _hook(workspace: Workspace, *, host: str) -> Finding:
-    return _verdict([hosts.problem(workspace.project, host) or ""], "installed")
+    project = workspace.project
+    if problem := wiring.problem(project, host):
+        return Health.BROKEN, problem
+    if wiring.is_off(project):
+        return Health.OFF, "silent until `agentix on`"
+    return _verdict([wiring.test_event_problem(project, host) or ""], "answered a test event")
+
+
+def _server(workspace: Workspace, *, host: str) -> Finding:
+    return _verdict([wiring.server_problem(workspace.project, host) or ""], "registered")
+
+
+def _git_hooks(workspace: Workspace) -> Finding:
+    if githooks.lines_to_add(workspace.project):
+        return (
+            Health.OFF,
+            "git takes them from a folder that agentix leaves alone; see `agentix init`",
+        )
+    return _verdict([githooks.problem(workspace.project) or ""], "installed")
 
 
 PROBES: dict[str, Callable[[Workspace], Finding]] = {

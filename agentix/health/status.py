@@ -8,10 +8,12 @@ from typing import NamedTuple
 from agentix import __version__, files, settings, trouble
 from agentix.capture import spool
 from agentix.errors import AgentixError, NoStore, Status
+from agentix.health import hosts as wiring
 from agentix.install import hosts
 from agentix.project import Project
 from agentix.queue import statistics
 from agentix.queue.job import State
+from agentix.recall import model
 from agentix.store import opening
 from agentix.store.connection import Store, StoreError
 from agentix.workers import presence
@@ -34,6 +36,8 @@ class Summary(NamedTuple):
     hosts: list[str]
     service: Service
     trouble: list[str]
+    capturing: bool
+    search: model.Search
 
 
 def status(project: Project) -> Summary:
@@ -61,11 +65,12 @@ def status(project: Project) -> Summary:
         *service_problems(service, waiting),
         *capture_problems(project),
     ]
-    problems += filter(None, (hosts.problem(project, host) for host in hosts.chosen(project)))
+    problems += filter(None, (wiring.problem(project, host) for host in hosts.chosen(project)))
     activities, observations, knowledge = counts
     return Summary(
         *(outcome, project.root, activities, observations, knowledge, spooled, jobs),
         *(hosts.chosen(project), service, list(dict.fromkeys(problems))),
+        *(not wiring.is_off(project), model.describe(project)),
     )
 
 

@@ -93,7 +93,7 @@ def _cannot_take_a_line(path: str) -> bool:
 
 def _add(line: str, script: str) -> str:
     """Straight after the `#!`, as the script may end in `exec` or `exit`."""
-    first, newline, rest = script.partition("\n")
+    first, newline, rest = _OURS.sub("", script).partition("\n")
     return first + newline + line + rest
 
 

@@ -9,18 +9,19 @@ import hashlib
 import json
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from enum import StrEnum
 from typing import NamedTuple
 
 from agentix import files
-from agentix.project import Project
 
 
 class Edit(NamedTuple):
     path: str
-    add: Callable[[str], str]  # Raises ValueError for a file that it cannot understand.
+    add: Callable[[str], str]  # Idempotent. Raises ValueError for a file it cannot understand.
     remove: Callable[[str], str]  # For a file that somebody has changed since.
     empty: str = ""  # What a new file starts as.
+    shared: bool = False  # The file is meant to be committed.
     executable: bool = False
     aside: str = ""  # Where a file that cannot be edited is kept, while ours stands in its place.
 
@@ -47,68 +48,84 @@ class _Entry(NamedTuple):
     new_folders: int
 
 
-class Journal:
-    """Hold the install lock while using it."""
+def locked(folder: str) -> AbstractContextManager[object]:
+    from filelock import FileLock  # `status` reads the journal, and has no need of this.
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        stored = json.loads(files.read(project.path("install.json")) or b"{}")
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    return FileLock(os.path.join(folder, "install.lock"), timeout=60, mode=0o600)
+
+
+class Journal:
+    """Kept in a folder. Hold that folder's lock while changing anything."""
+
+    def __init__(self, folder: str, shown: Callable[[str], str]) -> None:
+        self._path, self._shown = os.path.join(folder, "install.json"), shown
+        self._base = os.path.dirname(folder)
+        stored = json.loads(files.read(self._path) or b"{}")
         self._entries = {key: _Entry(*entry) for key, entry in stored.items()}
 
+    def knows(self, edit: Edit) -> bool:
+        return self._key(edit) in self._entries
+
     def apply(self, edit: Edit, *, dry_run: bool = False) -> Change:
-        shown, entry = self._project.relative(edit.path), self._entries.get(self._key(edit))
-        try:
-            displace = bool(edit.aside) and not os.path.lexists(edit.aside)
-            if edit.aside and not displace and not self._is_stand_in(edit):
-                raise ValueError(f"it has been replaced, and {edit.aside} is no longer run")
-            current = None if displace else _read(edit.path)
-            original = edit.empty if current is None else self._without_ours(edit, current)
-            wanted = edit.add(original)
-            if wanted == current:
-                return Change(shown, Outcome.UNCHANGED)
-            if not dry_run:
-                folders = entry.new_folders if entry else _missing_folders(edit.path)
-                new_file = current is None or bool(entry and entry.new_file)
-                self._note(edit, _Entry(_hash(wanted), _spans(original, wanted), new_file, folders))
-                if displace:
-                    os.rename(edit.path, edit.aside)
-                _write(edit.path, wanted, 0o777 if edit.executable else 0o666)
-        except (ValueError, RecursionError, OSError) as error:
-            return Change(
-                shown, Outcome.SKIPPED, f"{error}. Correct it and run `agentix init` again."
-            )
-        return Change(
-            shown, Outcome.CREATED if current is None and not displace else Outcome.UPDATED
-        )
+        return self._attempt(edit, "init", lambda: self._apply(edit, dry_run))
 
     def undo(self, edit: Edit) -> Change:
-        shown, entry = self._project.relative(edit.path), self._entries.get(self._key(edit))
+        return self._attempt(edit, "uninstall", lambda: self._undo(edit))
+
+    def _attempt(self, edit: Edit, command: str, step: Callable[[], Outcome]) -> Change:
         try:
-            current = None if edit.aside else _read(edit.path)
-            if edit.aside and os.path.lexists(edit.aside):
-                if not self._is_stand_in(edit):
-                    raise ValueError(f"it has been changed, and the original is {edit.aside}")
-                os.replace(edit.aside, edit.path)
-                outcome = Outcome.RESTORED
-            elif current is None or (original := self._without_ours(edit, current)) == current:
-                outcome = Outcome.UNCHANGED
-            elif entry and entry.new_file and original.split() == edit.empty.split():
-                _delete(edit.path, entry.new_folders)
-                outcome = Outcome.REMOVED
-            else:
-                _write(edit.path, original)
-                outcome = Outcome.RESTORED
+            return Change(self._shown(edit.path), step())
         except (ValueError, RecursionError, OSError) as error:
-            return Change(
-                shown, Outcome.SKIPPED, f"{error}. Correct it and run `agentix uninstall` again."
-            )
+            reason = f"{error}. Correct it and run `agentix {command}` again."
+            return Change(self._shown(edit.path), Outcome.SKIPPED, reason)
+
+    def _apply(self, edit: Edit, dry_run: bool) -> Outcome:
+        entry = self._entries.get(self._key(edit))
+        displace = bool(edit.aside) and not os.path.lexists(edit.aside)
+        if edit.aside and not displace:
+            _require_stand_in(edit)
+        current = None if displace else _read(edit.path)
+        if current is None:
+            original = edit.empty
+        elif (extended := edit.add(current)) == current:
+            return Outcome.UNCHANGED
+        elif not entry and _spans(current, extended) is not None:
+            original = current  # Entries that came with a commit are not ours to take out.
+        else:
+            original = self._without_ours(edit, current)
+        if not dry_run:
+            wanted = edit.add(original)
+            if (kept := _spans(original, wanted)) is None:
+                raise ValueError("it holds an entry of agentix that cannot be replaced")
+            folders = entry.new_folders if entry else _missing_folders(edit.path)
+            new_file = current is None or bool(entry and entry.new_file)
+            self._note(edit, _Entry(_hash(wanted), kept, new_file, folders))
+            if displace:
+                os.rename(edit.path, edit.aside)
+            _write(edit.path, wanted, 0o777 if edit.executable else 0o666)
+        return Outcome.CREATED if current is None and not displace else Outcome.UPDATED
+
+    def _undo(self, edit: Edit) -> Outcome:
+        entry, outcome = self._entries.get(self._key(edit)), Outcome.RESTORED
+        if edit.aside and os.path.lexists(edit.aside):
+            _require_stand_in(edit)
+            os.replace(edit.aside, edit.path)
+        elif (
+            edit.aside
+            or (edit.shared and not entry)
+            or b"agentix" not in (files.read(edit.path) or b"")
+            or (original := self._without_ours(edit, now := _read(edit.path) or "")) == now
+        ):
+            outcome = Outcome.UNCHANGED
+        elif entry and entry.new_file and original.split() == edit.empty.split():
+            _delete(edit.path, entry.new_folders)
+            outcome = Outcome.REMOVED
+        else:
+            _write(edit.path, original)
         if entry:
             self._note(edit, None)
-        return Change(shown, outcome)
-
-    def _is_stand_in(self, edit: Edit) -> bool:
-        current = _read(edit.path)
-        return current is None or edit.remove(current) == edit.empty
+        return outcome
 
     def _without_ours(self, edit: Edit, current: str) -> str:
         entry = self._entries.get(self._key(edit))
@@ -117,22 +134,28 @@ class Journal:
         return edit.remove(current) if current.strip() else current
 
     def _key(self, edit: Edit) -> str:
-        return os.path.relpath(edit.path, self._project.common_dir)  # It survives a move.
+        return os.path.relpath(edit.path, self._base)  # It survives a move.
 
     def _note(self, edit: Edit, entry: _Entry | None) -> None:
         if entry:
             self._entries[self._key(edit)] = entry
         else:
             del self._entries[self._key(edit)]
-        content = json.dumps(self._entries).encode()
-        files.replace(self._project.path("install.json"), content, durable=True)
+        files.replace(self._path, json.dumps(self._entries).encode(), durable=True)
 
 
-def _spans(original: str, edited: str) -> list[tuple[int, int]]:
+def _require_stand_in(edit: Edit) -> None:
+    if (current := _read(edit.path)) is not None and edit.remove(current) != edit.empty:
+        raise ValueError(f"it has been changed since the original was moved to {edit.aside}")
+
+
+def _spans(original: str, edited: str) -> list[tuple[int, int]] | None:
+    """Where the original's text is in the edited one. None unless the edit only inserted."""
     spans: list[tuple[int, int]] = []
     position = 0
     for character in original:
-        position = edited.index(character, position) + 1
+        if not (position := edited.find(character, position) + 1):
+            return None
         start = spans.pop()[0] if spans and spans[-1][1] == position - 1 else position - 1
         spans.append((start, position))
     return spans
@@ -162,7 +185,7 @@ def _missing_folders(path: str) -> int:
 
 
 def _delete(path: str, folders: int) -> None:
-    os.unlink(path)
+    os.unlink(os.path.realpath(path))
     with contextlib.suppress(OSError):  # Somebody else has put a file there.
         for _ in range(folders):
             os.rmdir(path := os.path.dirname(path))

@@ -5,7 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\]]|[^\s,:{}\[\]"\ufeff]+')
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
+_TOKEN = re.compile(rf'{_STRING}|[{{}}\[\]]|[^\s,:{{}}\[\]"\ufeff]+')
+
+IsOurs = Callable[[str | None, dict[str, Any]], bool]  # Given an object's key, and the object.
 
 
 class _Span(NamedTuple):
@@ -18,56 +22,89 @@ class _Span(NamedTuple):
     children: list["_Span"]
 
 
-def load(text: str) -> dict[str, Any]:
+def load(text: str, *, lenient: bool = True) -> dict[str, Any]:
+    """`lenient` takes comments and trailing commas, as some hosts do."""
+    if lenient:
+        text = _blanked(r",(?=\s*[\]}])", _blanked(_COMMENT, text))
     document = json.loads(text.lstrip("\ufeff"))
     if not isinstance(document, dict):
         raise ValueError("it is not a JSON object")
     return document
 
 
-def append(text: str, keys: tuple[str, ...], item: Any) -> str:
-    """Add an item to the list under these keys, making whatever is missing. Only inserts text."""
-    load(text)
-    span, depth = _root(text), 0
-    while depth < len(keys) and (child := _member(text, span, keys[depth])):
-        span, depth = child, depth + 1
+def put(text: str, keys: tuple[str, ...], value: Any) -> str:
+    """Set the value under these keys unless there is one. Only inserts text."""
+    span, depth = _deepest(text, keys)
     if depth == len(keys):
-        if text[span.value_start] != "[":
-            raise ValueError(f"{'.'.join(keys)} is not a list")
-        return _insert(text, span, depth, "", item)
-    value: Any = [item]
+        return text
     for key in reversed(keys[depth + 1 :]):
         value = {key: value}
     return _insert(text, span, depth, f"{json.dumps(keys[depth])}: ", value)
 
 
-def remove(text: str, is_ours: Callable[[Any], bool]) -> str:
+def append(text: str, keys: tuple[str, ...], item: Any) -> str:
+    """Add an item to the list under these keys, making whatever is missing. Only inserts text."""
+    span, depth = _deepest(text, keys)
+    if depth < len(keys):
+        return put(text, keys, [item])
+    if text[span.value_start] != "[":
+        raise ValueError(f"{'.'.join(keys)} is not a list")
+    return _insert(text, span, depth, "", item)
+
+
+def remove(text: str, is_ours: IsOurs) -> str:
     """Remove each object that is ours, wherever it is, and whatever that leaves empty."""
-    load(text)
     while found := _first(text, _root(text), is_ours):
-        while len(found) > 2 and len(found[-2].children) == 1:
+        while len(found) > 2 and _holds_only(text, found[-2], found[-1]):
             found.pop()
-        siblings, target = found[-2].children, found[-1]
-        position = siblings.index(target)
-        if position:
-            start, end = siblings[position - 1].end, target.end
-        elif len(siblings) > 1:
-            start, end = target.start, siblings[1].start
-        else:
-            start, end = found[-2].value_start + 1, found[-2].end - 1
-        text = text[:start] + text[end:]
+        text = _without(text, found[-2], found[-1])
     return text
 
 
-def _first(text: str, span: _Span, is_ours: Callable[[Any], bool]) -> list[_Span] | None:
+def _blanked(pattern: str, text: str) -> str:
+    """With spaces for the pattern outside strings, so that every position stays."""
+    return re.sub(
+        f"({_STRING})|{pattern}", lambda found: found[1] or re.sub(".", " ", found[0]), text
+    )
+
+
+def _holds_only(text: str, parent: _Span, child: _Span) -> bool:
+    rest = text[parent.value_start + 1 : child.start] + text[child.end : parent.end - 1]
+    return not rest.strip(" \t\r\n,")
+
+
+def _without(text: str, parent: _Span, target: _Span) -> str:
+    if _holds_only(text, parent, target):
+        return text[: parent.value_start + 1] + text[parent.end - 1 :]
+    plain = _blanked(_COMMENT, text)
+    before, after = text[: target.start], text[target.end :]
+    if plain[target.end :].lstrip().startswith(","):
+        comma = plain.index(",", target.end) - target.end
+        after = after[:comma] + after[comma + 1 :]
+    elif len(parent.children) > 1:
+        comma = plain.rindex(",", 0, target.start)
+        before = before[:comma] + before[comma + 1 :]
+    # The line's break may be all that ends a comment above it.
+    return (before.rstrip() if after.startswith(("\r", "\n")) else before) + after
+
+
+def _first(text: str, span: _Span, is_ours: IsOurs) -> list[_Span] | None:
     for child in span.children:
-        if text[child.value_start] == "{" and is_ours(
-            json.loads(text[child.value_start : child.end])
-        ):
+        value = text[child.value_start : child.end]
+        if "agentix" not in value:
+            continue
+        if value[0] == "{" and is_ours(child.key, load(value)):
             return [span, child]
         if below := _first(text, child, is_ours):
             return [span, *below]
     return None
+
+
+def _deepest(text: str, keys: tuple[str, ...]) -> tuple[_Span, int]:
+    span, depth = _root(text), 0
+    while depth < len(keys) and (child := _member(text, span, keys[depth])):
+        span, depth = child, depth + 1
+    return span, depth
 
 
 def _member(text: str, span: _Span, key: str) -> _Span | None:
@@ -77,22 +114,25 @@ def _member(text: str, span: _Span, key: str) -> _Span | None:
 
 
 def _insert(text: str, parent: _Span, depth: int, prefix: str, value: Any) -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
-    unit = found[1] if (found := re.search(r"\n([ \t]+)\S", text)) else "  "
+    newline, plain = "\r\n" if "\r\n" in text else "\n", _blanked(_COMMENT, text)
+    unit = found[1] if (found := re.search(r"\n([ \t]+)\S", plain)) else "  "
     margin = newline + unit * (depth + 1)
     entry = (
         margin + prefix + json.dumps(value, indent=unit, ensure_ascii=False).replace("\n", margin)
     )
-    if parent.children:
-        position, entry = parent.children[-1].end, f",{entry}"
-    else:
-        position = parent.value_start + 1
+    position = len(text[: parent.end - 1].rstrip())  # A comment stays beside what it is about.
+    if not parent.children:
         entry += "" if "\n" in text[position : parent.end] else newline + unit * depth
+    elif "," not in plain[(last := parent.children[-1].end) : position]:
+        return f"{text[:last]},{text[last:position]}{entry}{text[position:]}"
+    else:
+        entry += ","
     return text[:position] + entry + text[position:]
 
 
 def _root(text: str) -> _Span:
-    tokens = _TOKEN.finditer(text)
+    load(text)
+    tokens = _TOKEN.finditer(_blanked(_COMMENT, text))
     return _value(next(tokens), tokens, None)
 
 

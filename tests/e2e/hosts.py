@@ -7,10 +7,23 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from tests.support import ROOT, require
 
 HARNESS = Path(__file__).parent / "harness"
 FIX_TEST = json.loads((HARNESS / "fix_test.json").read_text())
+
+
+_ON_REQUEST = pytest.mark.skipif(
+    not os.environ.get("AGENTIX_TEST_ALL_HOSTS"), reason="`make e2e` runs all four hosts"
+)
+HOSTS = ["claude", "codex", *(pytest.param(n, marks=_ON_REQUEST) for n in ("gemini", "opencode"))]
+# What a user grants by hand in an interactive session.
+_CONSENT = {
+    "claude": ["--host-arg=--allowedTools", "--host-arg=mcp__agentix"],
+    "codex": ["--host-arg=--dangerously-bypass-hook-trust"],
+}
 
 
 def converse(repo, host, script, *options):
@@ -27,6 +40,7 @@ def converse(repo, host, script, *options):
         *paths,
         "--env",
         "PYTHONDONTWRITEBYTECODE=1",
+        *(each for each in _CONSENT.get(host, ()) if each not in options),
         *options,
     ]
     done = subprocess.run(command, capture_output=True, text=True)
