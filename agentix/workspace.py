@@ -23,7 +23,7 @@ class Workspace:
 
     def __init__(self, project: Project, *, in_hook: bool = False) -> None:
         self.project = project
-        self._in_hook = in_hook
+        self.in_hook = in_hook
         self._kept: dict[object, Any] = {}
         self._opened: object = None
         self._stamp = settings.file_stamp(project)
@@ -65,7 +65,7 @@ class Workspace:
     def store(self) -> "Store":
         from agentix.store.opening import open_local, open_store
 
-        store = (open_local if self._in_hook else open_store)(self.project)
+        store = (open_local if self.in_hook else open_store)(self.project)
         self._opened = self._store_stamp(store)
         return store
 

@@ -4,9 +4,9 @@ The subject is a sum of one hash per file, so it can be had from HEAD's sum, whi
 the files that differ from HEAD. Committing a file moves its term and leaves the sum as it was.
 """
 
-import hashlib
 import os
 import stat
+from _blake2 import blake2b  # What hashlib gives, without the milliseconds of loading OpenSSL.
 from collections.abc import Iterator
 
 from agentix import files, git
@@ -37,7 +37,7 @@ def take(project: Project) -> Snapshot:
     ]
     total = _head_sum(project, head)
     total += sum(_term(path, blob) - _term(path, base) for path, blob, base in changed)
-    subject = hashlib.sha256((total % _MODULUS).to_bytes(32)).hexdigest()[:32]
+    subject = blake2b((total % _MODULUS).to_bytes(32), digest_size=16).hexdigest()
     changed.sort(key=lambda file: not file.base)  # If the list is cut, new files go first.
     listed = [file for file in changed[:MAX_LISTED] if file.path.isprintable()]
     whole = len(listed) == len(changed)
@@ -64,6 +64,8 @@ def contents(project: Project, snapshot: Snapshot, redactor: Redactor) -> tuple[
 
 
 def blob_id(content: bytes, algorithm: str = "sha1") -> str:
+    import hashlib
+
     return hashlib.new(algorithm, b"blob %d\0%s" % (len(content), content)).hexdigest()
 
 
@@ -134,7 +136,8 @@ def tree(root: str, commit: str) -> Iterator[tuple[str, str]]:
 
 
 def _term(path: str, blob: str) -> int:
-    return int.from_bytes(hashlib.sha256(os.fsencode(f"{path}\0{blob}")).digest()) if blob else 0
+    digest = blake2b(os.fsencode(f"{path}\0{blob}"), digest_size=32).digest()
+    return int.from_bytes(digest) if blob else 0
 
 
 def _quoted(path: str) -> bytes:

@@ -29,14 +29,13 @@ def run(arguments: Sequence[str]) -> int:
             error.show()
             return BadInput.exit_code
         problem: AgentixError = BadInput(error.format_message())
-    except AgentixError as error:
-        problem = error
     except Exception as error:
-        if os.environ.get("AGENTIX_DEBUG"):
+        if os.environ.get("AGENTIX_DEBUG") and not isinstance(error, AgentixError):
             raise
+        from agentix.cli.sandbox import refusal
         from agentix.store.faults import as_problem
 
-        problem = as_problem(error)
+        problem = refusal(error, own) or as_problem(error)
     if "--json" in own:
         click.echo(json.dumps({"status": problem.status, "error": str(problem)}))
     else:

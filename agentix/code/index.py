@@ -128,7 +128,7 @@ class CodeIndex:
         if gone:
             self.refresh(path for paths in self._copies(gone).values() for path in paths)
             if len(copies := self._copies(gone)) < len(gone):
-                self.sweep(most=_MOST_READ_IN_A_HOOK if self.workspace._in_hook else None)
+                self.sweep(most=_MOST_READ_IN_A_HOOK if self.workspace.in_hook else None)
                 copies = self._copies(gone)
             places |= {anchor: _likeliest(anchor, paths) for anchor, paths in copies.items()}
         return places
@@ -168,7 +168,7 @@ class CodeIndex:
 
         cache = self.cache
         with progress(len(paths)) as advance:
-            for entries in read_all(self.workspace, paths, parallel=not self.workspace._in_hook):
+            for entries in read_all(self.workspace, paths, parallel=not self.workspace.in_hook):
                 names = [entry.path for entry in entries]
                 with cache.transaction():
                     sql = f"SELECT path FROM file WHERE path IN ({marks(names)})"

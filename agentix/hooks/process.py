@@ -32,6 +32,9 @@ def main(host: str) -> None:
             sys.stdout.buffer.write(answer)
             sys.stdout.flush()
         else:
+            import gc
+
+            gc.disable()  # The imports would start collections that find nothing.
             from agentix.hooks import cold
 
             cold.answer(request)

@@ -4,11 +4,13 @@ import os
 from zlib import crc32
 
 from agentix import files
-from agentix.store.connection import DAMAGED, UNAVAILABLE, Store
+from agentix.store.connection import DAMAGED, UNAVAILABLE, Store, in_memory_copy
 
 
 def open_cache(path: str, schema: str) -> Store:
-    """An outdated or damaged cache starts empty. Where none can be written, it is in memory."""
+    """An outdated or damaged cache starts empty. Where none can be written, it is in memory,
+    and starts from what the file holds.
+    """
     try:
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         if os.access(os.path.dirname(path), os.W_OK):
@@ -17,7 +19,10 @@ def open_cache(path: str, schema: str) -> Store:
             except (*DAMAGED, _Outdated):
                 delete(path)
                 return _open(path, schema)
-    except (OSError, *UNAVAILABLE):
+        if (copy := in_memory_copy(path)).value("PRAGMA user_version") == _version(schema):
+            return copy
+        copy.close()
+    except (OSError, *UNAVAILABLE, *DAMAGED):
         return _open(":memory:", schema)
     return _open(":memory:", schema)
 
@@ -31,8 +36,12 @@ class _Outdated(Exception):
     pass
 
 
+def _version(schema: str) -> int:
+    return crc32(schema.encode()) >> 1
+
+
 def _open(path: str, schema: str) -> Store:
-    version = crc32(schema.encode()) >> 1
+    version = _version(schema)
     cache = Store(path, create=True)
     try:
         cache.run("PRAGMA synchronous = NORMAL")

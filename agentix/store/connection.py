@@ -4,8 +4,9 @@ Hot paths pass SQL that both engines understand, since building a peewee query c
 as much as running it, and importing peewee more than a whole hook.
 """
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +42,7 @@ class Store:
         flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
         self.connection = apsw.Connection(path, flags=flags)
         self.connection.set_busy_timeout(int(busy_seconds * 1000))
+        self.read_only = False
 
     def close(self) -> None:
         self.connection.close()
@@ -112,6 +114,30 @@ class Store:
                 wait=tenacity.wait_random(0, 0.2),
                 reraise=True,
             )(self.connection.execute, "BEGIN IMMEDIATE")
+
+
+def in_memory_copy(path: str) -> Store:
+    """One committed state of a database whose folder cannot be written.
+
+    SQLite reads such a database only while its log exists. With no log nobody has it open, so it
+    is read without locks, and read again if somebody has changed it meanwhile.
+    """
+    from urllib.parse import quote
+
+    while True:
+        before, logged = os.stat(path).st_mtime_ns, os.path.exists(f"{path}-wal")
+        address = f"file:{quote(os.fsencode(path))}?immutable={int(not logged)}"
+        flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+        copy = Store(":memory:", create=True)
+        with (
+            closing(apsw.Connection(address, flags=flags)) as source,
+            copy.connection.backup("main", source, "main") as copying,
+        ):
+            copying.step(-1)
+        if logged or os.stat(path).st_mtime_ns == before:
+            copy.path = path
+            return copy
+        copy.close()
 
 
 def marks(values: Sequence[object]) -> str:

@@ -4,7 +4,7 @@ import os
 
 from agentix.errors import AgentixError, NoStore, SchemaMismatch
 from agentix.project import Project
-from agentix.store.connection import BUSY_SECONDS, DAMAGED, Store, StoreError
+from agentix.store.connection import BUSY_SECONDS, DAMAGED, Store, StoreError, in_memory_copy
 
 MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
 _HOOK_BUSY_SECONDS = 0.1
@@ -35,10 +35,25 @@ def connect(project: Project, *, busy_seconds: float = BUSY_SECONDS) -> Store:
     if not os.path.exists(store_path(project)):
         raise NoStore(f"agentix is not set up in {project.root}. Run `agentix init` there.")
     try:
+        if is_read_only(project):
+            return _connect_read_only(store_path(project), busy_seconds)
         store = Store(store_path(project), busy_seconds=busy_seconds)
         store.rows(f"PRAGMA synchronous = FULL; PRAGMA journal_size_limit = {_WAL_BYTES}")
     except StoreError as error:
         raise AgentixError(explain(error)) from error
+    return store
+
+
+def is_read_only(project: Project) -> bool:
+    """As the shell of a sandboxed agent may find it."""
+    return project.initialised and not os.access(project.state, os.W_OK)
+
+
+def _connect_read_only(path: str, busy_seconds: float) -> Store:
+    in_use = os.path.exists(f"{path}-wal")  # Then it can be read in place, which copies nothing.
+    store = Store(path, busy_seconds=busy_seconds) if in_use else in_memory_copy(path)
+    store.run("PRAGMA query_only = ON")
+    store.read_only = True
     return store
 
 

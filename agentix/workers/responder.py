@@ -15,6 +15,7 @@ from agentix import files
 from agentix.errors import BadInput
 from agentix.project import Project
 from agentix.queue import doorbell
+from agentix.recall import search
 from agentix.respond import request as requests
 from agentix.respond import wire
 from agentix.workers import presence
@@ -33,6 +34,7 @@ log = structlog.get_logger(__name__)
 def run(project: Project) -> None:
     """For good. The service's current folder is the state folder."""
     sys.setswitchinterval(_SWITCH_SECONDS)
+    search.keep_model_loaded()
     gc.freeze()  # A full collection of all that the service has imported takes several hooks' time.
     with socket.socket(socket.AF_UNIX) as listener:
         try:
