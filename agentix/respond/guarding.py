@@ -10,7 +10,7 @@ from agentix.hosts.contract import Answer
 from agentix.respond.event import Advice, Advisers, Event
 
 if TYPE_CHECKING:
-    from agentix.gates.guard.judging import Judgement
+    from agentix.gates.guard.judging import Effect, Judgement
 
 _VALUES_QUOTED = 3
 
@@ -22,7 +22,7 @@ def guard(event: Event) -> Advice | None:
     from agentix.gates.guard import judging
     from agentix.gates.guard.model import Decision
 
-    judgement = judging.judge(event.workspace, call)
+    judgement = judging.judge(event.workspace, call, event.environment.get("HOME", ""))
     if judgement.decision is Decision.ALLOW and not judgement.warnings:
         return None
     told = f"agentix: {event.workspace.redactor.text(judgement.reason)}"
@@ -78,26 +78,40 @@ def _subject(call: Activity) -> str:
 
 def keep_values(event: Event) -> Advice | None:
     call, workspace = event.raw, event.workspace
-    if call.action != Type.EDIT or not call.new or os.path.isabs(call.path):
+    if not (call.new or any(sign in call.command for sign in ("<<", " > ", ">>", "sed ", "tee "))):
         return None
     from agentix.gates import values
 
     if not (known := values.validated(workspace)):
         return None
-    content = files.read(os.path.join(workspace.project.root, call.path)) or b""
-    old, new = content.decode(errors="replace").replace("\r\n", "\n"), call.new
-    if call.old:  # An edit may replace the number alone, so its name is looked for in the file.
-        old, new = (old, old.replace(call.old, new)) if call.old in old else (call.old, new)
-    if not (found := values.contradictions(known, call.path, old, new)[:_VALUES_QUOTED]):
+    from agentix.gates.guard import judging
+
+    found = [
+        contradiction
+        for effect in judging.effects(workspace, call, event.environment.get("HOME", ""))
+        if effect.new and effect.known and not os.path.isabs(effect.path)
+        for contradiction in values.contradictions(known, effect.path, *_versions(event, effect))
+    ][:_VALUES_QUOTED]
+    if not found:
         return None
     from agentix.checks.result import Verdict
     from agentix.gates import ledger
 
     reason = workspace.redactor.text(" ".join(each.reason for each in found))
-    entry = ledger.Entry("values", Verdict.FAIL, call.path, reason, found[0].value.id)
+    entry = ledger.Entry("values", Verdict.FAIL, found[0].path, reason, found[0].value.id)
     entry = entry._replace(outcome=ledger.Outcome.BLOCKED)
     record = ledger.as_record(workspace, entry, event.activity)
     return Advice(Answer(deny=f"agentix: {reason}"), (record,))
+
+
+def _versions(event: Event, effect: "Effect") -> tuple[str, str]:
+    """An edit may replace a number alone, so its name is looked for in the whole file."""
+    path = os.path.join(event.workspace.project.root, effect.path)
+    content = files.read(path) if os.path.isfile(path) else None
+    text = (content or b"").decode(errors="replace").replace("\r\n", "\n")
+    if effect.old and effect.old in text:
+        return text, text.replace(effect.old, effect.new)
+    return effect.old or text, effect.new
 
 
 def recall_values(event: Event) -> Advice | None:

@@ -132,7 +132,7 @@ def test_the_paths_that_a_command_changes_are_told(judge):
     assert set(judgement.effects) == {
         Effect(Access.MOVE, "src/cart.py", True, True),
         Effect(Access.WRITE, "src/basket.py", False, True),
-        Effect(Access.WRITE, "src/api/*.py", False, True),
+        Effect(Access.WRITE, "src/api/*.py", False, True, "a", "b"),
         Effect(Access.WRITE, "log", False, True),
         Effect(Access.DELETE, "${X}", True, False),
     }
@@ -151,6 +151,17 @@ def test_a_link_is_followed_for_a_write_and_not_for_its_own_removal(repo):
     (repo.root / "innocent").symlink_to("agentix.toml")
     assert repo.ask("guard", "check", "echo x > innocent")["rules"] == ["own-files"]
     assert repo.ask("guard", "check", "rm innocent")["decision"] == "allow"
+
+
+def test_a_file_of_statements_or_a_patch_is_opened(repo):
+    repo.write("reset.sql", "-- Start again.\nDROP TABLE users;\n")
+    repo.write("report.sql", "SELECT 'drop table users';\n")
+    repo.write("change.diff", "--- a/agentix.toml\n+++ b/agentix.toml\n")
+    for form in ("psql -f {}", "mysql shop < {}", "cat {} | sqlite3 shop.db"):
+        assert repo.ask("guard", "check", form.format("reset.sql"))["rules"] == ["database"]
+        assert repo.ask("guard", "check", form.format("report.sql"))["decision"] == "allow"
+    for command in ("git apply change.diff", "patch -p1 < change.diff"):
+        assert repo.ask("guard", "check", command)["rules"] == ["own-files"]
 
 
 def test_a_name_is_a_branch_if_git_would_take_it_for_one(repo):

@@ -57,6 +57,13 @@ def test_file_tools_are_guarded(repo):
     assert decision("Write", "config/agentix.toml", content="x") is None
 
 
+def test_other_tools_that_run_shell_text_or_sql_are_guarded(repo):
+    agent = repo.agent()
+    assert before(agent, "mcp__terminal__execute", command=RESET)[0] == "ask"
+    assert before(agent, "mcp__postgres__execute", query="DROP TABLE users")[0] == "ask"
+    assert before(agent, "mcp__agentix__recall", query="drop table users")[0] is None
+
+
 def test_an_approval_releases_exactly_that_command_once(repo):
     agent = repo.agent()
     id = stopped_with_id(agent)

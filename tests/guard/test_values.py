@@ -144,6 +144,9 @@ def test_only_a_validated_value_stops_an_edit_and_it_is_quoted(repo):
     ) == ("deny", True)
     assert edit("5", "30")[0] is None
     assert before(agent, "Write", file_path="web.js", content="trialDays = 7")[0] == "deny"
+    for command in ("sed -i s/14/30/ plans.py", "cat > plans.py <<EOF\nTRIAL_DAYS = 30\nEOF"):
+        assert before(agent, "Bash", command=command)[0] == "deny"
+    assert before(agent, "Bash", command="grep 'TRIAL_DAYS = 30' plans.py > hits.txt")[0] is None
     assert rule in agent.prompt("Make it a 30-day trial").partition("differs")[2]
     repo.drain()
-    assert repo.ask("ledger", "--gate", "values")["total"] == 2
+    assert repo.ask("ledger", "--gate", "values")["total"] == 4

@@ -34,6 +34,8 @@ class Effect(NamedTuple):
     path: str  # From the worktree's root, or absolute outside it. It may be a glob.
     recursive: bool  # All that is below it too.
     known: bool  # False if it holds a variable, as typed, whose value only the shell has.
+    old: str = ""  # The text that `new` replaces, if it replaces a part.
+    new: str = ""  # What is written, where the call spells it out. Not redacted.
 
 
 class Judgement(NamedTuple):
@@ -61,20 +63,21 @@ def judge(workspace: Workspace | None, call: Activity, home: str = "") -> Judgem
     root = project.root if project else os.path.realpath(call.cwd)
     protected = workspace.settings.guard.protected if workspace else []
     places = Places(project, root, home or os.path.expanduser("~"), protected)
-    if not call.command:
+    command = call.command or _argument(call, "command", "cmd")
+    if not command:
         touches = _touches(call, root)
         concerns = [concern for touch in touches if (concern := places.judge(touch))]
-        return _decided(concerns, _effects(touches, places, root))
+        return _decided([*concerns, *_statements(call)], _effects(touches, places, root))
     from agentix.gates.guard import reading
 
     try:
-        return _judge_shell(workspace, call.command, os.path.join(root, call.cwd), places, root)
+        return _judge_shell(workspace, command, os.path.join(root, call.cwd), places, root)
     except Exception as error:
         # A fault of ours must neither stop every command nor wave a risky one through.
         if workspace:
             message = f"The guard could not read a command ({type(error).__name__})."
             trouble.record(workspace.project, "guard", message)
-        return _decided(list(filter(None, [reading.unreadable(call.command)])), ())
+        return _decided(list(filter(None, [reading.unreadable(command)])), ())
 
 
 def effects(workspace: Workspace, call: Activity, home: str = "") -> tuple[Effect, ...]:
@@ -116,9 +119,8 @@ def _touches(call: Activity, root: str) -> list[Touch]:
         # A patch tells a move as a deletion, and the host shows the user what it removes.
         inside = not os.path.isabs(call.path)
         removal = Access.MOVE if inside else Access.DELETE
-        return [Touch(removal if call.deleted else Access.WRITE, path)]
-    given = call.arguments if isinstance(call.arguments, dict) else {}
-    paths = [value for key in _PATH_KEYS if isinstance(value := given.get(key), str) and value]
+        return [Touch(removal if call.deleted else Access.WRITE, path, old=call.old, new=call.new)]
+    paths = [path for key in _PATH_KEYS if (path := _argument(call, key))]
     name = call.tool.lower()
     if "delete" in name or "remove" in name:
         access = Access.DELETE
@@ -133,6 +135,21 @@ def _touches(call: Activity, root: str) -> list[Touch]:
     ]
 
 
+def _statements(call: Activity) -> list[Concern]:
+    """Of a tool, such as an MCP server's, that runs SQL."""
+    is_database = any(word in call.tool.lower() for word in ("sql", "postgres", "database"))
+    if not (text := _argument(call, "sql", *["query"] * is_database)):
+        return []
+    from agentix.gates.guard.programs.databases import sql
+
+    return list(sql(text))
+
+
+def _argument(call: Activity, *keys: str) -> str:
+    given = call.arguments if isinstance(call.arguments, dict) else {}
+    return next((value for key in keys if isinstance(value := given.get(key), str)), "")
+
+
 def _effects(touches: list[Touch], places: Places, root: str) -> tuple[Effect, ...]:
     found = []
     for touch in touches:
@@ -140,7 +157,8 @@ def _effects(touches: list[Touch], places: Places, root: str) -> tuple[Effect, .
             known = UNKNOWN not in touch.path
             path = places.resolved(touch) if known else typed(touch.path)
             path = "." if path == root else path.removeprefix(f"{root}/")
-            found.append(Effect(touch.access, path, touch.recursive, known))
+            new = "" if touch.new.startswith(UNKNOWN) else typed(touch.new)
+            found.append(Effect(touch.access, path, touch.recursive, known, touch.old, new))
     return tuple(dict.fromkeys(found))
 
 

@@ -8,7 +8,8 @@ _GENERATED = frozenset(
     "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv "
     "venv .eggs htmlcov .nyc_output .next .nuxt .svelte-kit .turbo .parcel-cache .vite .gradle "
     ".cache .terraform .ipynb_checkpoints .angular .docusaurus .dart_tool dist .ds_store .coverage "
-    "coverage.xml thumbs.db nohup.out .eslintcache".split()
+    "coverage.xml thumbs.db nohup.out .eslintcache "
+    "package-lock.json yarn.lock pnpm-lock.yaml".split()
 )
 _GENERATED_ENDINGS = tuple(
     ".pyc .pyo .o .obj .class .log .tmp .temp .bak .orig .rej .swp .swo ~ .egg-info .tsbuildinfo "
@@ -72,4 +73,6 @@ def is_secret(path: str) -> bool:
     from agentix.privacy.paths import PrivatePaths
 
     path = path.rstrip("*")
+    if path in ("/etc/shadow", "/etc/gshadow") or re.fullmatch(r"/proc/[^/]+/environ", path):
+        return True
     return path in PrivatePaths() and not re.search(_PUBLIC_KEYS, path.lower())

@@ -10,7 +10,9 @@ from typing import NamedTuple
 UNKNOWN = "\ue000"  # Followed by the expansion as it was typed, such as `$DIR`.
 ANYTHING = f"{UNKNOWN}$_"
 HIDDEN = f"{UNKNOWN}$_downloaded"  # Fetched or decoded, so nobody has read it.
+FROM_FILE = f"{UNKNOWN}$_ #"  # Followed by the path of a file that has not been opened.
 ALL_VARIABLES = "*"  # In `Command.env`: the environment was emptied.
+_MAX_OPENED = 500_000
 
 
 class Decision(StrEnum):
@@ -60,6 +62,8 @@ class Touch(NamedTuple):
     recursive: bool = False
     origin: str = ""  # For a write: the path that is moved or linked here.
     fresh: bool = False  # For a write: it makes a folder, or a file from a template.
+    old: str = ""  # For a write: the text that `new` replaces, if it replaces a part.
+    new: str = ""
 
 
 class Script(NamedTuple):
@@ -110,6 +114,15 @@ class Command(NamedTuple):
             return self.stdin
         return self.files.get(os.path.normpath(self.path(word)), "")
 
+    def opened(self, word: str) -> str:
+        """The same, or else the start of the file as it is now."""
+        text = self.content(word) or FROM_FILE + self.path(word)
+        path = text.removeprefix(FROM_FILE)
+        if path == text or not (os.path.isfile(path) and os.access(path, os.R_OK)):
+            return text if path == text else ""
+        with open(path, errors="replace") as file:
+            return file.read(_MAX_OPENED)
+
     def running(self, words: "tuple[str, ...] | list[str]") -> "Command":
         return self._replace(words=tuple(words))
 
@@ -126,9 +139,17 @@ def deny(rule: Rule, reason: str, folder: str = "") -> Concern:
     return Concern(Decision.DENY, rule, reason, folder)
 
 
+FORGED_EVENT = deny(Rule.PEOPLE_ONLY, "Only a host may feed agentix's hook: it records evidence.")
+
+
 def typed(text: str) -> str:
     """Without the marks."""
     return text.replace(UNKNOWN, "")
+
+
+def without_files(text: str) -> str:
+    """For those who would use a file's lines, and so know nothing."""
+    return ANYTHING if FROM_FILE in text else text
 
 
 def is_glob(path: str) -> bool:

@@ -133,7 +133,7 @@ class Places:
                 name = each.removeprefix(f"{root}/")
                 is_folder = os.path.isdir(each) and not each.endswith((".ssh", ".aws", ".gnupg"))
                 if not is_folder and (kinds.is_secret(name) or each.endswith(("/.ssh", "/.aws"))):
-                    return _secret(touch.access, name)
+                    return _secret(touch.access, os.path.normpath(name))
         if touch.access is Access.READ:
             return None
         return self._inside(touch, root, shown) if root else self._outside(touch, path)
@@ -243,6 +243,8 @@ class Places:
     def _listing(self, root: str, name: str) -> dict[str, bool] | None:
         """The files there that git does not ignore, and whether it tracks each. None if unknown."""
         path = f"{root}/{name}"
+        if not is_glob(path) and not os.path.lexists(path):
+            return {}
         if path not in self._listings and len(self._listings) < _MAX_GIT_QUERIES:
             globs = [f":(glob){name}", f":(glob){name}/**"] if is_glob(path) else []
             wanted = ("-z", "-t", "--cached", "--others", "--exclude-standard")

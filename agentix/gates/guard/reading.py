@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agentix.gates.guard import programs
 from agentix.gates.guard.model import (
     ANYTHING,
+    FORGED_EVENT,
     HIDDEN,
     Command,
     Concern,
@@ -96,6 +97,8 @@ class _Reader:
         outer, self._within = self._within, (*self._within, line(command))
         self.spend(len(self._within[-1]))
         self.seen.append(Seen(command, self._within))
+        if command.words[0] == ANYTHING and self._has_read_hooks():
+            self.seen.append(Seen(FORGED_EVENT, self._within))
         outputs = []
         for finding in programs.findings(command):
             if isinstance(finding, Prints):
@@ -109,16 +112,23 @@ class _Reader:
             else:
                 self.spend()
                 self.seen.append(Seen(finding, self._within))
-                if command.program == "tee" and isinstance(finding, Touch):
-                    self.files[os.path.normpath(finding.path)] = command.stdin
+                if isinstance(finding, Touch) and finding.new and not finding.old:
+                    self.files[os.path.normpath(finding.path)] = finding.new
         self._within = outer
         return "".join(outputs) if outputs else ANYTHING
+
+    def _has_read_hooks(self) -> bool:
+        """Whether an unknown command could be the hook's, taken from a host's settings."""
+        paths = (each.path for each, _ in self.seen[-10:] if isinstance(each, Touch))
+        return any(path.endswith(("/settings.local.json", "/hooks.json")) for path in paths)
 
     def _script(self, script: Script, command: Command, shell: Shell) -> str:
         self.spend(len(script.text))
         if script.text.lstrip().startswith(HIDDEN):
             reason = "This runs downloaded or decoded text that nobody has read."
             self.seen.append(Seen(ask(Rule.UNREADABLE, reason), self._within))
+        if script.text.startswith(ANYTHING) and self._has_read_hooks():
+            self.seen.append(Seen(FORGED_EVENT, self._within))
         stdin = "" if command.stdin == script.text else command.stdin
         child = shell.child(command._replace(cwd=script.cwd), script.arguments)
         return child.script(script.text, stdin)

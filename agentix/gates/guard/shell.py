@@ -11,8 +11,17 @@ from tree_sitter import Node
 
 from agentix.gates.guard import expansion, options, syntax
 from agentix.gates.guard.expansion import SPLIT, Expander
-from agentix.gates.guard.model import ANYTHING, UNKNOWN, Access, Command, Touch, typed
-from agentix.gates.guard.syntax import HEREDOC, HERESTRING, source
+from agentix.gates.guard.model import (
+    ANYTHING,
+    FROM_FILE,
+    UNKNOWN,
+    Access,
+    Command,
+    Touch,
+    typed,
+    without_files,
+)
+from agentix.gates.guard.syntax import HERESTRING, source
 
 _MAX_ROUNDS = 50
 _CHAINS = ("list", "pipeline", "negated_command")
@@ -43,9 +52,10 @@ class Shell:
         self._expander = Expander(self._variables, self._substitute)
         self._env: dict[str, str] = {}
         self._folders: list[str] = []
-        self._heredocs: list[syntax.Heredoc] = []
-        self._functions: dict[str, tuple[Node, list[syntax.Heredoc]]] = {}
+        self._heredocs: dict[str, syntax.Heredoc] = {}
+        self._functions: dict[str, tuple[Node, dict[str, syntax.Heredoc]]] = {}
         self._called: set[str] = set()
+        self._sourced: list[str] = []
 
     @property
     def cwd(self) -> str:
@@ -56,7 +66,7 @@ class Shell:
         child = Shell(self._listener, command.cwd if command else self.cwd, self._variables)
         child._env = dict(command.env if command else self._env)
         child._variables.update(child._env if command else {})
-        child._heredocs, child._called = self._heredocs, self._called
+        child._heredocs, child._called, child._sourced = self._heredocs, self._called, self._sourced
         child._functions = dict(self._functions)
         if arguments:
             child._variables.update({str(n): word for n, word in enumerate(arguments)})
@@ -113,7 +123,9 @@ class Shell:
                 output += self._run(body, stdin)
             return output
         shell = self.child() if kind == "subshell" or kind.endswith("_substitution") else self
-        inputs = _bounded(stdin.splitlines()) if kind == "while_statement" else [stdin]
+        inputs = (
+            _bounded(without_files(stdin).splitlines()) if kind == "while_statement" else [stdin]
+        )
         return "".join(shell._run(each, given) for given in inputs for each in node.named_children)
 
     def _simple(self, node: Node, stdin: str, outer: Sequence[Node]) -> str:
@@ -140,6 +152,7 @@ class Shell:
         stdin = self._redirect_input(redirects, stdin)
         while words[1:] and words[0] in ("builtin", "command") and words[1] in _BUILTINS:
             del words[0]
+        self._follow_sourced(words)
         if not words or words[0] in _BUILTINS:
             output = self._builtin(words, stdin)
         elif words[0] in self._functions:
@@ -149,6 +162,14 @@ class Shell:
             command = Command(tuple(words), self.cwd, home, stdin, env, self._listener.files)
             output = self._listener.command(command, self)
         return self._redirect_output(redirects, output)
+
+    def _follow_sourced(self, words: list[str]) -> None:
+        """Sourcing a file shows nothing of it, until the environment is printed."""
+        if words[1:] and words[0] in ("source", "."):
+            self._sourced.append(self._path(words[1]))
+        elif words[:1] == ["printenv"] or words in (["env"], ["set"]):
+            for path in self._sourced:
+                self._listener.touch(Touch(Access.READ, path))
 
     def _call(self, name: str, words: list[str], stdin: str) -> str:
         self._called.add(name)
@@ -169,7 +190,7 @@ class Shell:
             self._folders += [self.cwd] * (name == "pushd")
             self._variables.update(OLDPWD=self.cwd, PWD=self._path(target))
         elif name == "read":
-            value = stdin.strip() if len(given.operands) == 1 else ""
+            value = without_files(stdin).strip() if len(given.operands) == 1 else ""
             self._variables.update(dict.fromkeys(given.operands, value or ANYTHING))
         else:
             removes = name == "unset" or given.has("-n") or "+x" in words
@@ -194,25 +215,26 @@ class Shell:
         redirects = node.children_by_field_name("redirect")  # As in `$(< file)`.
         output = self._redirect_input(redirects, "") or self._compound(node, "")
         if node.type == "command_substitution":
-            return output.rstrip("\n") or ANYTHING
+            return without_files(output).rstrip("\n") or ANYTHING
         path = f"/dev/fd/{len(self._listener.files) + 10}"
         self._listener.files[path] = output
         return path
 
     def _nested(self, text: str) -> str:
-        return self.child().script(text).rstrip("\n") or ANYTHING
+        return without_files(self.child().script(text)).rstrip("\n") or ANYTHING
 
     def _redirect_input(self, redirects: Sequence[Node], stdin: str) -> str:
         for word in (self._target(each) for each in redirects if _operator(each) == "<"):
             if word.startswith(HERESTRING):
                 stdin = word[1:]
-            elif word.startswith(HEREDOC):
-                stdin, expands = self._heredocs[int(word[1:])]
+            elif word in self._heredocs:
+                stdin, expands = self._heredocs[word]
                 if expands and ("$" in stdin or "`" in stdin):
                     stdin = expansion.heredoc(stdin, self._variables, self._nested)
             else:
-                self._listener.touch(Touch(Access.READ, self._path(word)))
-                stdin = self._listener.files.get(os.path.normpath(self._path(word)), ANYTHING)
+                path = self._path(word)
+                self._listener.touch(Touch(Access.READ, path))
+                stdin = self._listener.files.get(os.path.normpath(path), FROM_FILE + path)
         return stdin
 
     def _redirect_output(self, redirects: Sequence[Node], output: str) -> str:
@@ -227,7 +249,8 @@ class Shell:
             is_stdout = source(redirect.child_by_field_name("descriptor")) in ("", "1")
             empties = is_stdout and not appends and not output.strip()
             if not word.startswith(("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/")):
-                self._listener.touch(Touch(Access.DELETE if empties else Access.WRITE, path))
+                access = Access.DELETE if empties else Access.WRITE
+                self._listener.touch(Touch(access, path, new=without_files(output) * is_stdout))
             if is_stdout:
                 files, path = self._listener.files, os.path.normpath(path)
                 files[path], output = files.get(path, "") * appends + output, ""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
-HEREDOC = "\ue001"  # `<<EOF` becomes `<` from this mark and the heredoc's number.
+_HEREDOC = "\ue001"  # `<<EOF` becomes `<` from this mark and the heredoc's number.
 HERESTRING = "\ue002"  # `<<< word` becomes `<` from this mark and the word.
 
 _TOKEN = (
@@ -28,7 +28,7 @@ class Heredoc(NamedTuple):
 
 class Parsed(NamedTuple):
     root: Node
-    heredocs: list[Heredoc]
+    heredocs: dict[str, Heredoc]  # By the word that stands for each.
     text: str  # Without the heredocs' bodies.
 
 
@@ -36,7 +36,8 @@ def parse(text: str) -> Parsed:
     heredocs: list[Heredoc] = []
     if "<<" in text or "\\" in text or "<>" in text:
         text = _simplified(text, heredocs)
-    return Parsed(Parser(_bash()).parse(text.encode(errors="replace")).root_node, heredocs, text)
+    root = Parser(_bash()).parse(text.encode(errors="replace")).root_node
+    return Parsed(root, {f"{_HEREDOC}{n}": each for n, each in enumerate(heredocs)}, text)
 
 
 def source(node: Node | None) -> str:
@@ -82,7 +83,7 @@ def _simplified(text: str, heredocs: list[Heredoc]) -> str:
             token = ">>" if token == "<>" else f"<{HERESTRING}"
         elif inside[-1] != "((":
             waiting.append(token)
-            token = f"<{HEREDOC}{len(heredocs) + len(waiting) - 1}"
+            token = f"<{_HEREDOC}{len(heredocs) + len(waiting) - 1} "
         pieces.append(token)
     heredocs += [Heredoc("", False)] * len(waiting)
     return "".join([*pieces, text[position:]])

@@ -15,7 +15,7 @@ _PROGRAMS = {
     "files": (
         "rm unlink shred srm rimraf trash remove-item del rd truncate mv cp install ln touch mkdir "
         "dd chmod chown chgrp chattr tar zip unzip gzip patch apply_patch vi vim nvim nano ed ex "
-        "emacs black ruff prettier eslint gofmt set-content"
+        "emacs black ruff prettier eslint gofmt set-content openssl ssh-keygen"
     ),
     "search": "find fd fdfind xargs parallel",
     "git": "git",
@@ -27,7 +27,7 @@ _PROGRAMS = {
     ),
     "shells": (
         "sh bash zsh dash ksh ash fish pwsh powershell source . eval trap alias watch su script "
-        "ssh tmux screen expect"
+        "ssh tmux screen expect cmd"
     ),
     "code": "python pypy py node nodejs deno tsx ts-node ruby perl php",
     "databases": (

@@ -26,7 +26,7 @@ _CATALOGUE = {
         helm: uninstall|delete|del|rollback
         kind minikube eksctl kops k3d argocd flux velero nomad: ... delete|uninstall
         docker podman: system|volume prune; volume rm|remove; stack|service rm
-        docker podman: image prune +-a.*|-fa|--all; container prune
+        docker podman: image prune +-a.*|-fa|--all; container prune; rm +-f|--force +.*[$].*
         docker podman: compose down +-v|--volumes
         docker-compose podman-compose: down +-v|--volumes
         aws: s3 rm|rb|mv; s3 sync +--delete
@@ -38,7 +38,7 @@ _CATALOGUE = {
         heroku fly flyctl railway vercel netlify wrangler firebase supabase: ... {_REMOVES}
         heroku: pg:reset
         gh glab: repo|release|secret|variable|issue|gist|ssh-key delete|archive
-        gh glab: api +(-X|--method=)?DELETE; pr merge +--admin
+        gh glab: api +(-X|--method=)?DELETE
         vault consul etcdctl: ... delete|destroy|del
         kafka-topics kafka-topics.sh: +--delete
     """,
@@ -58,6 +58,7 @@ _CATALOGUE = {
         docker: stack deploy
         ansible-playbook: !--list-.*
         cap: ... deploy
+        gh: workflow run .*(deploy|release|publish).*
     """,
     "publishes": """
         npm pnpm yarn bun lerna changeset: publish|unpublish|deprecate; npm publish
@@ -75,7 +76,7 @@ _CATALOGUE = {
         goreleaser: release !--snapshot
         semantic-release release-it gh-pages: always
         mkdocs: gh-deploy
-        gh glab: release create|upload; gist create; repo edit +--visibility.*
+        gh glab: release create|upload; gist create; pr|mr merge; repo edit +--visibility.*
     """,
     "wipes": """
         dropdb dropuser: always
@@ -105,6 +106,7 @@ _CATALOGUE = {
         shutdown reboot halt poweroff userdel deluser: always
         systemctl: stop|disable|mask|poweroff|reboot|halt !--user
         crontab: +-r
+        apt apt-get dnf yum: remove|purge|autoremove
         iptables ip6tables: +-F|--flush
         ufw: disable|reset
         kill: .+ -1

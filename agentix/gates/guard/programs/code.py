@@ -10,6 +10,7 @@ from agentix.gates.guard import options
 from agentix.gates.guard.expansion import closing, unescaped
 from agentix.gates.guard.model import (
     ANYTHING,
+    FORGED_EVENT,
     HIDDEN,
     UNKNOWN,
     Access,
@@ -19,7 +20,7 @@ from agentix.gates.guard.model import (
     Script,
     ask,
 )
-from agentix.gates.guard.programs import databases, own
+from agentix.gates.guard.programs import databases
 
 _PYTHONS = ("python", "pypy", "py")
 _LITERAL = (
@@ -61,6 +62,8 @@ def findings(command: Command) -> Findings:
         yield from (command.touch(Access.WRITE, word) for word in files)
     elif given.has(inline):
         yield from calls(command, "\n".join(given.values(inline)))
+        if program in ("perl", "ruby") and given.has("-n -p"):
+            yield from (command.touch(Access.READ, word) for word in given.operands)
     elif not given.operands or given.operands[0] == "-":
         yield from calls(command, command.stdin)
     elif written := command.content(given.operands[0]):
@@ -81,14 +84,14 @@ def _module(words: list[str]) -> list[str]:
 
 def _run_module(command: Command, words: list[str]) -> Findings:
     if words[0].startswith("agentix.hooks"):
-        yield from own.forged_event()
+        yield FORGED_EVENT
     yield command.running([words[0].partition(".")[0], *words[1:]])
 
 
 def _run_file(command: Command, words: list[str]) -> Findings:
     path = os.path.normpath(command.path(words[0]))
     if re.search(r"/agentix/hooks/\w+(?:/\w+)?\.py$", path):
-        yield from own.forged_event()
+        yield FORGED_EVENT
     elif path.endswith("/agentix/__main__.py"):
         yield command.running(["agentix", *words[1:]])
     else:
@@ -101,7 +104,7 @@ def calls(command: Command, text: str) -> Findings:
     code = _Code(text, command.home, backticks_run=command.program in ("ruby", "perl", "php"))
     yield from (Script(each, command.cwd) for each in code.commands)
     if re.search(r"\b(?:from|import)\s+agentix\.hooks\b", code.text):
-        yield from own.forged_event()
+        yield FORGED_EVENT
     elif re.search(r"\b(?:from|import)\s+agentix\b", code.text):
         for listed in re.findall(r"\[[^\[\]]*\]", code.text):
             yield command.running(["agentix", *(w for w in code.strings(listed) if w != "agentix")])

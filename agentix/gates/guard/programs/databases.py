@@ -1,9 +1,10 @@
 """Statements that destroy data, as database clients are given them."""
 
 import re
+from collections.abc import Iterator
 
 from agentix.gates.guard import options
-from agentix.gates.guard.model import Access, Command, Findings, Rule, ask
+from agentix.gates.guard.model import UNKNOWN, Access, Command, Concern, Findings, Rule, ask
 
 _STATEMENTS = "-c -e -q -Q --command --execute --query --eval -cmd"
 _VALUED = f"{_STATEMENTS} -f --file -h -U -d -u -P -S --host --dbname -separator"
@@ -21,12 +22,12 @@ _MONGO = r"\.(dropDatabase|drop)\(|\.(deleteMany|remove|updateMany)\(\s*(?:\{\s*
 def findings(command: Command) -> Findings:
     program = command.program
     given = options.parse(command.arguments, _VALUED)
-    texts = [*given.values(_STATEMENTS), *map(command.content, given.values("-f --file"))]
-    texts.append(command.stdin)
+    texts = [*given.values(_STATEMENTS), *map(command.opened, [*given.values("-f --file"), "-"])]
     if program.endswith("-cli"):
-        words = " ".join([*command.arguments, command.stdin])
-        if found := re.search(r"(?i)(?<!\S)(flushall|flushdb|shutdown)(?!\S)", words):
-            yield ask(Rule.DATABASE, f"{found[1].upper()} throws a database's data away.")
+        operands = options.parse(command.arguments, "-h -p -a -n -u --user --pass").operands
+        verb = " ".join(operands or command.stdin.split()).upper().partition(" ")[0]
+        if verb in ("FLUSHALL", "FLUSHDB") or (verb == "DEL" and UNKNOWN in "".join(operands)):
+            yield ask(Rule.DATABASE, f"This {verb} throws a database's data away.")
     elif program.startswith("mongo"):
         yield from mongo("\n".join(texts))
     elif program in ("sqlite3", "duckdb"):
@@ -40,7 +41,7 @@ def findings(command: Command) -> Findings:
         yield from sql(";\n".join(texts))
 
 
-def sql(text: str, file: str = "") -> Findings:
+def sql(text: str, file: str = "") -> Iterator[Concern]:
     for statement in _code(text).split(";"):
         if found := re.match(_DESTROYS, statement):
             words = " ".join(found[1].upper().split())

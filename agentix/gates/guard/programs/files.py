@@ -7,7 +7,6 @@ from collections.abc import Callable
 from agentix.gates.guard import options
 from agentix.gates.guard.model import UNKNOWN, Access, Command, Findings, Touch
 
-_MAX_PATCH_BYTES = 2_000_000
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 _FORMATS_WITH = {"ruff": ("format", "--fix"), "prettier": ("--write", "-w"), "eslint": ("--fix",)}
 
@@ -19,10 +18,7 @@ def findings(command: Command) -> Findings:
 def patched(command: Command, patch_files: list[str]) -> Findings:
     """The files that a unified diff, or a patch in Codex's format, changes."""
     for word in patch_files or ["-"]:
-        text, path = command.content(word), command.path(word)
-        if not text and os.path.isfile(path) and os.access(path, os.R_OK):
-            with open(path, errors="replace") as file:
-                text = file.read(_MAX_PATCH_BYTES)
+        text = command.opened(word)
         headers = (
             r"(?m)^\*\*\* (?:(Delete) File|Add File|Update File|Move to): (.+)$"
             r"|^--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+)"
@@ -87,6 +83,7 @@ def _dd(command: Command) -> Findings:
 def _mode(command: Command) -> Findings:
     recursive = options.parse(command.arguments).has("-R --recursive")
     words = [w for w in command.arguments if not w.startswith("-") or re.fullmatch("-[rwxi]+", w)]
+    recursive = recursive and not re.fullmatch(r"u?\+[rwxX]+", "".join(words[:1]))
     yield from (command.touch(Access.MODE, word, recursive=recursive) for word in words[1:])
 
 
@@ -125,6 +122,16 @@ def _edit(command: Command) -> Findings:
     yield from (command.touch(Access.WRITE, word) for word in words if not word.startswith("+"))
 
 
+def _keys(command: Command) -> Findings:
+    given = options.parse(command.arguments, "-in -out -keyout -f -N -C")
+    if command.program == "openssl" and given.operands[:1] in (["rsa"], ["ec"], ["pkey"]):
+        if not given.has("-pubout -pubin -out -check"):
+            yield from (command.touch(Access.READ, word) for word in given.values("-in"))
+    elif not given.has("-l -y -R -F"):
+        for word in given.values("-out -keyout -f"):
+            yield Touch(Access.WRITE, command.path(word), fresh=True)
+
+
 def _format(command: Command) -> Findings:
     words = command.arguments
     needed = _FORMATS_WITH.get(command.program, ("-w",) if command.program == "gofmt" else words)
@@ -142,6 +149,7 @@ _PROGRAMS: dict[str, Callable[[Command], Findings]] = {
         ("mv cp install ln", _copy),
         ("touch mkdir", _create),
         ("dd", _dd),
+        ("openssl ssh-keygen", _keys),
         ("chmod chown chgrp chattr", _mode),
         ("tar zip unzip gzip", _archive),
         ("patch apply_patch", _patch),

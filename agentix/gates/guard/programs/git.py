@@ -57,11 +57,15 @@ def findings(command: Command) -> Findings:
         yield from _hooks(command, name, given)
     if name in _COMMANDS:
         yield from _COMMANDS[name](command, given)
-    elif name in ("show", "diff", "blame", "cat-file", "add", "grep"):
+    elif name in ("show", "diff", "blame", "cat-file", "add", "grep") or (
+        given.has("-p") and name == "log"
+    ):
         yield from _shown(command, name, given)
     elif _drops_history(name, given):
         reason = f"This `git {name}` drops commits, or the means to get them back."
         yield ask(Rule.HISTORY, reason, command.cwd)
+    elif name == "update-index" and given.has("--assume-unchanged --skip-worktree"):
+        yield ask(Rule.GATES, "This hides a file's changes from git and the gates.", command.cwd)
     elif name in ("checkout-index", "read-tree") and given.has("-f --force --reset"):
         yield from _discard(command, name, ["."])
 

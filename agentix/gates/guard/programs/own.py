@@ -37,8 +37,3 @@ def findings(command: Command) -> Findings:
         yield deny(Rule.PEOPLE_ONLY, f"Only a person overrides a gate. {_TELL_THE_USER}")
     elif verb in _ASKED.get(name, "").split():
         yield ask(Rule.DISCARD, f"`agentix {name} {verb}` sets work aside.")
-
-
-def forged_event() -> Findings:
-    reason = "Only a host may feed agentix's hook: its events count as evidence."
-    yield deny(Rule.PEOPLE_ONLY, reason)

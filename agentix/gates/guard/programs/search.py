@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from agentix.gates.guard import options
-from agentix.gates.guard.model import ANYTHING, Access, Command, Findings, Prints, Script
+from agentix.gates.guard.model import (
+    ANYTHING,
+    Access,
+    Command,
+    Findings,
+    Prints,
+    Script,
+    without_files,
+)
 
 _XARGS = "-I -n -P -L -d -a -s -E -j --max-args --max-procs --delimiter --arg-file --jobs"
 _FD = "-e --extension -t --type -d --max-depth -E --exclude"
@@ -73,7 +81,7 @@ def _fd(command: Command) -> Findings:
 def _xargs(command: Command) -> Findings:
     given = options.parse(command.arguments, _XARGS, leading=True)
     action = list(takewhile(lambda word: word != ":::", given.operands))
-    items = given.operands[len(action) + 1 :] or command.stdin.split() or [ANYTHING]
+    items = given.operands[len(action) + 1 :] or without_files(command.stdin).split() or [ANYTHING]
     if command.program == "parallel" and len(action) == 1:
         text = action[0] if "{}" in action[0] else f"{action[0]} {{}}"
         yield from (Script(text.replace("{}", item), command.cwd) for item in items)

@@ -12,6 +12,8 @@ def findings(command: Command) -> Findings:
     program, words, cwd = command.program, command.arguments, command.cwd
     if program == "eval":
         yield Script(" ".join(words), cwd)
+    elif program == "cmd":
+        yield Script(" ".join(words[1:]).replace(" /s", " -r").replace(" /q", ""), cwd)
     elif program == "trap":
         yield from (Script(text, cwd) for text in options.parse(words).operands[:1])
     elif program == "alias":

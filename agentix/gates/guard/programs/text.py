@@ -5,7 +5,17 @@ import re
 
 from agentix.gates.guard import options
 from agentix.gates.guard.expansion import unescaped
-from agentix.gates.guard.model import ANYTHING, HIDDEN, Access, Command, Findings, Prints, Touch
+from agentix.gates.guard.model import (
+    ANYTHING,
+    FROM_FILE,
+    HIDDEN,
+    Access,
+    Command,
+    Findings,
+    Prints,
+    Script,
+    Touch,
+)
 
 _SEARCH = (
     "-e -f -m -A -B -C -g -t -T --regexp --file --include --exclude --exclude-dir --glob --type "
@@ -40,8 +50,14 @@ def findings(command: Command) -> Findings:
         program in ("sed", "yq", "awk", "gawk") and given.has("-i --in-place --inplace")
     )
     names_only = valued == _SEARCH and given.has("-l -L -c -q --quiet --count --files-with-matches")
-    if not names_only:
-        yield from (command.touch(Access.WRITE if writes else Access.READ, each) for each in files)
+    if writes:
+        old, new = _replacement(command, given)
+        yield from (Touch(Access.WRITE, command.path(each), old=old, new=new) for each in files)
+    elif not names_only:
+        yield from (command.touch(Access.READ, each) for each in files)
+    if program in ("awk", "gawk"):
+        for text in re.findall(r'\bsystem\("([^"]+)"', "".join(given.operands[:1])):
+            yield Script(text, command.cwd)
     if program == "sort":
         yield from (command.touch(Access.WRITE, each) for each in given.values("-o --output"))
     if program in ("base64", "xxd") and given.has("-d -D -r --decode"):
@@ -49,13 +65,22 @@ def findings(command: Command) -> Findings:
     elif program in _FILTERS and (writes or not files):
         yield Prints(command.stdin or ANYTHING)
     elif program == "cat":
-        known = ("" if each == "/dev/null" else command.content(each) or ANYTHING for each in files)
-        yield Prints("".join(known))
+        known = (command.content(each) or FROM_FILE + command.path(each) for each in files)
+        yield Prints("" if files == ["/dev/null"] else "\n".join(known))
     elif HIDDEN in command.stdin:
         yield Prints(HIDDEN)
     if program in ("grep", "rg") and not names_only:
         for glob in given.values("--include --glob -g"):
             yield Touch(Access.READ, command.path(f"**/{glob}"))
+
+
+def _replacement(command: Command, given: options.Options) -> tuple[str, str]:
+    """The text that a write takes out and puts in, where that is plain to see."""
+    if command.program != "sed":
+        return "", command.stdin
+    script = given.value("-e --expression") or next(filter(None, given.operands), "")
+    parts = script.split(script[1]) if script.startswith("s") and script[1:] else []
+    return (parts[1], parts[2]) if len(parts) == 4 else ("", "")
 
 
 def _constant(command: Command) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from agentix.gates.guard import options
 from agentix.gates.guard.model import ANYTHING, Command, Decision, Findings, ask, deny
@@ -50,9 +51,7 @@ def _risks(command: Command, program: str, words: Sequence[str]) -> Findings:
     for risk, pattern in patterns_for(program):
         if _matches(pattern, words):
             decision, rule, harm = RISKS[risk]
-            shown = " ".join(
-                [program, *(w for w in words[:3] if re.fullmatch(r"[\w:.-]{1,30}", w))]
-            )
+            shown = " ".join([program, *takewhile(_is_short, words[:6])])
             yield (deny if decision is Decision.DENY else ask)(rule, f"`{shown}` {harm}.")
     is_script = "/" in command.words[0] or program.endswith((".sh", ".py", ".js", ".mjs", ".ts"))
     if is_script or (program in TASK_RUNNERS and "-n" not in words):
@@ -62,6 +61,10 @@ def _risks(command: Command, program: str, words: Sequence[str]) -> Findings:
                 if re.fullmatch(pattern, name):
                     _, rule, harm = RISKS[risk]
                     yield ask(rule, f"By its name, `{name}` {harm}.")
+
+
+def _is_short(word: str) -> bool:
+    return len(word) < 30 and "@" not in word
 
 
 def _tasks(program: str, words: Sequence[str]) -> list[str]:
@@ -92,6 +95,7 @@ def _inner(command: Command) -> Findings:
         )
         # A new container is thrown away with its files, unless it is one of a project's services.
         is_new = verb == "run" and "compose" not in "".join(command.words[:2])
+        is_new = is_new and not any(word in ("-v", "--volume", "--mount") for word in rest)
         if inner and not (is_new and inner[0] in ("rm", "sh", "bash", "find")):
             yield from launched(command._replace(cwd=ANYTHING), inner)
 
