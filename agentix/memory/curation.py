@@ -1,7 +1,60 @@
 """The work that keeps knowledge true."""
 
-from agentix.capture.readers import Readers
-from agentix.queue.job import Task
+import time
+from contextlib import closing
+from typing import NamedTuple
 
-TASKS: tuple[Task, ...] = ()
+from agentix.capture.readers import Readers
+from agentix.memory import knowledge, outcomes, playbook, rebuild
+from agentix.memory.rulings import Action, Actor, Ruling
+from agentix.memory.similar import SimilarIndex
+from agentix.queue.job import Effect, Task
+from agentix.store.connection import Store
+from agentix.workspace import Workspace
+
+
+class Tended(NamedTuple):
+    expired: list[str]
+    harmful: list[str]
+    surplus: list[str]
+
+
+def tend_now(workspace: Workspace) -> Tended:
+    judged = list(outcomes.outcomes(workspace.store))
+    with workspace.store.transaction():
+        return _tend(workspace, workspace.store, judged)
+
+
+def tend(workspace: Workspace) -> Effect:
+    """The job."""
+    with closing(SimilarIndex(workspace)) as index:
+        index.catch_up()
+    if workspace.settings_error:
+        return lambda _: "nothing retired: the broken config may ask to keep more"
+
+    judged = list(outcomes.outcomes(workspace.store))
+
+    def write(store: Store) -> str:
+        done = _tend(workspace, store, judged)._asdict()
+        return ", ".join(f"{len(ids)} {name}" for name, ids in done.items())
+
+    return write
+
+
+def _tend(workspace: Workspace, store: Store, judged: list[outcomes.Outcome]) -> Tended:
+    for id, source, helped, at in judged:
+        knowledge.count_trial(store, id, source, helped=helped, at=at)
+    limits, now = workspace.settings.memory, time.time()
+    due = "SELECT id FROM node WHERE expires_at <= ? AND state <> 'obsolete'"
+    expired = [id for (id,) in store.rows(due, now)]
+    for id in expired:
+        knowledge.rule(store, id, Ruling(Action.LAPSE, Actor.UPKEEP, now, "it expired"))
+    return Tended(
+        expired,
+        playbook.retire_harmful(store, min_trials=limits.min_trials),
+        playbook.retire_surplus(store, max_lessons=limits.max_lessons),
+    )
+
+
+TASKS = (Task(playbook.TEND, tend, 15), Task(rebuild.REBUILD, rebuild.replay))
 READERS: Readers = {}

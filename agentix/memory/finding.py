@@ -31,6 +31,10 @@ class Kind(StrEnum):
     COUPLING = "coupling"
 
 
+# The kinds that somebody words freely, so that two nodes can say the same or the opposite.
+STATED = (Kind.DECISION, Kind.RULE, Kind.VALUE, Kind.LESSON, Kind.NOTE, Kind.DESCRIPTION)
+
+
 class State(StrEnum):
     PROPOSED = "proposed"
     VALIDATED = "validated"

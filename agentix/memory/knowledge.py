@@ -76,9 +76,18 @@ def record(store: Store, finding: Finding) -> bool:
 
 
 def retract(store: Store, node_id: str, source: str) -> None:
-    """Take back an occurrence that a late activity has disproved."""
+    """Take back an occurrence that a late activity has disproved.
+
+    It stands if a purge has emptied one of its sources, as the rules no longer see what it saw.
+    """
+    sql = f"SELECT activity_id FROM citation WHERE {_ONE} AND activity_id IS NOT NULL"
+    if not any(is_emptied(store, id) for (id,) in store.rows(sql, node_id, source)):
+        withdraw(store, node_id, source)
+
+
+def withdraw(store: Store, node_id: str, source: str) -> None:
     if _erase(store, node_id, source) and (heir := settle(store, node_id, added=-1).merged_into):
-        retract(store, heir, merged_source(node_id, source))
+        withdraw(store, heir, merged_source(node_id, source))
 
 
 def rule(store: Store, node_id: str, ruling: Ruling) -> None:
@@ -89,7 +98,7 @@ def rule(store: Store, node_id: str, ruling: Ruling) -> None:
         return
     for finding in occurrences(store, node_id):
         if before:
-            retract(store, before, merged_source(node_id, finding.source))
+            withdraw(store, before, merged_source(node_id, finding.source))
         if after:
             _pass_on(store, finding, after)
 
@@ -101,19 +110,29 @@ def count_trial(store: Store, node_id: str, source: str, *, helped: bool, at: fl
     """
     if not store.value("SELECT 1 FROM node WHERE id = ?", node_id):
         return False
-    store.run(
+    if store.run(
         "INSERT INTO trial (node_id, source, helped, at) VALUES (?, ?, ?, ?) "
         "ON CONFLICT (node_id, source) DO UPDATE SET helped = excluded.helped, at = excluded.at "
-        "WHERE excluded.at >= trial.at",
+        "WHERE excluded.at > trial.at OR (excluded.at = trial.at AND excluded.helped <> "
+        "trial.helped)",
         *(node_id, source, int(helped), at),
-    )
-    _count(store, node_id)
-    touch(store, node_id)
+    ):
+        _count(store, node_id)
+        touch(store, node_id)
     return True
 
 
 def is_purged(store: Store, node_id: str, text: str) -> bool:
     return bool(store.value("SELECT 1 FROM purged WHERE hash IN (?, ?)", node_id, text_hash(text)))
+
+
+def emptied(activity_id: int) -> str:
+    """The entry in `purged` of an activity whose content is gone."""
+    return f"activity:{activity_id}"
+
+
+def is_emptied(store: Store, activity_id: int) -> bool:
+    return bool(store.value("SELECT 1 FROM purged WHERE hash = ?", emptied(activity_id)))
 
 
 def merged_source(node_id: str, source: str) -> str:
@@ -164,7 +183,8 @@ def settle(store: Store, id: str, *, added: int = 0) -> Standing:
     draft, at, validated = lead
     firsts = store.rows(_EARLIEST, *(id for _ in _WEIGHTS))[0]
     created_at = min(first for first in (*firsts, at) if first is not None)
-    expires_at = (standing.expiry or draft).expires_at
+    own_expiry = None if standing.pinned else draft.expires_at
+    expires_at = standing.expiry.expires_at if standing.expiry else own_expiry
     state = State.VALIDATED if validated else State.PROPOSED
     if standing.ended or (expires_at is not None and expires_at <= time.time()):
         state = State.OBSOLETE
@@ -212,7 +232,7 @@ def _quarantine(draft: Draft, standing: Standing) -> str:
     if standing.quarantine or (seen and (seen.title, seen.text) == (draft.title, draft.text)):
         return standing.quarantine
     shown = (draft.text, draft.title, draft.ref or "", *(anchor.path for anchor in draft.anchors))
-    return ", ".join(sorted({hazard.kind for hazard in hazards.find("\n".join(shown))}))
+    return hazards.kinds("\n".join(shown))
 
 
 def _without_secrets(draft: Draft) -> Draft:

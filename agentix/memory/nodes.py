@@ -1,9 +1,9 @@
 """Reading knowledge, as one worktree sees it."""
 
+import os
 import time
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from agentix.activity import Origin
@@ -18,10 +18,11 @@ from agentix.workspace import Workspace
 # The rows of `node` that an agent may be told of. Entering or leaving advances the revision.
 # Expiry is stored only by upkeep, so what is loaded must still pass `visibility.visible`.
 IN_USE = "(node.state <> 'obsolete' AND node.quarantine = '')"
+UNEXPIRED = "(expires_at IS NULL OR expires_at > ?)"  # Takes the time.
 
 _IDS_PER_QUERY = 5000
 _BEST_FIRST = (
-    "ORDER BY pinned DESC, CASE WHEN state = 'validated' THEN 0 ELSE 1 END, "
+    "pinned DESC, CASE WHEN state = 'validated' THEN 0 ELSE 1 END, "
     "helped - harmed DESC, updated_at DESC, id"
 )
 
@@ -45,6 +46,8 @@ class Node(NamedTuple):
     expires_at: float | None = None
     quarantine: str = ""  # What was found in it. Until a person clears it, no agent sees it.
     successor: str | None = None  # The node that superseded it, or that it was merged into.
+    conflicts: list[str] | None = None  # These two are known only to `show`.
+    similar: list[str] | None = None
 
 
 def load(workspace: Workspace, ids: Sequence[str]) -> list[Node]:
@@ -57,7 +60,7 @@ def load(workspace: Workspace, ids: Sequence[str]) -> list[Node]:
     sql = f"SELECT node_id, path, symbol, hash FROM anchor WHERE node_id IN ({marks(ids)})"
     for id, *anchor in store.rows(f"{sql} ORDER BY path, symbol", *ids):
         anchors[id].append(Anchor(*anchor))
-    broken = _broken(workspace, [anchor for each in anchors.values() for anchor in each])
+    places = locate(workspace, [anchor for each in anchors.values() for anchor in each])
     nodes, now = {}, time.time()
     for id, kind, stored, origin, *rest in store.rows(
         "SELECT id, kind, state, origin, title, text, ref, occurrences, created_at, updated_at, "
@@ -65,23 +68,12 @@ def load(workspace: Workspace, ids: Sequence[str]) -> list[Node]:
         f"({marks(ids)})",
         *ids,
     ):
-        changed = ["::".join(filter(None, a[:2])) for a in anchors[id] if a in broken]
+        changed = ["::".join(filter(None, a[:2])) for a in anchors[id] if places[a] is None]
         state = State.SUSPECT if changed and stored == State.VALIDATED else State(stored)
-        paths = list(dict.fromkeys(anchor.path for anchor in anchors[id]))
+        paths = list(dict.fromkeys(places[a] or a.path for a in anchors[id]))
         content, (pinned, *standing) = rest[:6], rest[6:]
-        node = Node._make(
-            (
-                id,
-                Kind(kind),
-                state,
-                Origin(origin),
-                *content,
-                paths,
-                changed,
-                pinned == 1,
-                *standing,
-            )
-        )
+        known = (id, Kind(kind), state, Origin(origin), *content, paths, changed, pinned == 1)
+        node = Node._make((*known, *standing, None, None))
         expired = node.expires_at is not None and node.expires_at <= now
         nodes[id] = node._replace(state=State.OBSOLETE) if expired else node
     return [nodes[id] for id in ids if id in nodes]
@@ -92,6 +84,7 @@ def about_paths(
 ) -> Page[Node]:
     """What is in use about these files: pinned first, then validated, helpful and recent."""
     paths = paths[:_IDS_PER_QUERY]
+    paths = [*paths, *_former_names(workspace, paths)]
     anchored = f"id IN (SELECT node_id FROM anchor WHERE path IN ({marks(paths)}))"
     of_kinds = f" AND kind IN ({marks(kinds)})" if kinds else ""
     return in_use(workspace, anchored + of_kinds, *paths, *kinds, limit=limit)
@@ -107,18 +100,34 @@ def pinned(workspace: Workspace, *, limit: int) -> Page[Node]:
 
 
 def in_use(
-    workspace: Workspace, condition: str, *values: object, limit: int, offset: int = 0
+    workspace: Workspace,
+    condition: str,
+    *values: object,
+    limit: int,
+    offset: int = 0,
+    first: str = "pinned DESC",
 ) -> Page[Node]:
     """The nodes that meet an SQL condition and are not obsolete, expired or quarantined."""
     store, values = workspace.store, (*values, time.time())
-    found = f"FROM node WHERE ({condition}) AND {IN_USE} AND (expires_at IS NULL OR expires_at > ?)"
-    rows = store.rows(f"SELECT id {found} {_BEST_FIRST} LIMIT ? OFFSET ?", *values, limit, offset)
+    found = f"FROM node WHERE ({condition}) AND {IN_USE} AND {UNEXPIRED}"
+    sql = f"SELECT id {found} ORDER BY {first}, {_BEST_FIRST} LIMIT ? OFFSET ?"
+    rows = store.rows(sql, *values, limit, offset)
     total = store.value(f"SELECT count(*) {found}", *values)
     return Page(load(workspace, [id for (id,) in rows]), total, offset)
 
 
-def resolve(store: Store, prefix: str) -> str:
+def anchors(workspace: Workspace, id: str) -> tuple[Anchor, ...]:
+    """Each in the file that holds its code now."""
+    sql = "SELECT path, symbol, hash FROM anchor WHERE node_id = ? ORDER BY path, symbol"
+    places = locate(workspace, [Anchor(*row) for row in workspace.store.rows(sql, id)])
+    return tuple(anchor._replace(path=path or anchor.path) for anchor, path in places.items())
+
+
+def resolve(store: Store, prefix: str, *, or_purged: bool = False) -> str:
     """The id that starts with this."""
+    purged = "SELECT 1 FROM ruling WHERE action = 'purge' AND node_id = ?"
+    if or_purged and prefix.isascii() and store.value(purged, prefix):
+        return prefix
     sql = "SELECT id FROM node WHERE id BETWEEN ? AND ? LIMIT 2"
     ids = store.rows(sql, prefix, f"{prefix}g") if prefix.isascii() and prefix.isalnum() else []
     if not ids:
@@ -128,9 +137,16 @@ def resolve(store: Store, prefix: str) -> str:
     return str(ids[0][0])
 
 
-def show(workspace: Workspace, prefix: str) -> Node:
+def one(workspace: Workspace, prefix: str) -> Node:
     [node] = load(workspace, [resolve(workspace.store, prefix)])
     return node
+
+
+def show(workspace: Workspace, prefix: str) -> Node:
+    """With what it conflicts with and resembles. Not for use inside a transaction."""
+    from agentix.memory.similar import compared
+
+    return compared(workspace, one(workspace, prefix))
 
 
 def list_nodes(
@@ -143,9 +159,13 @@ def list_nodes(
 ) -> Page[Node]:
     """The latest first."""
     store = workspace.store
-    wanted = {"kind": kind, "state": State.VALIDATED if state is State.SUSPECT else state}
-    values = [value for value in wanted.values() if value]
-    where = " AND ".join(f"{column} = ?" for column, value in wanted.items() if value) or "1 = 1"
+    wanted: dict[str, object] = {"kind = ?": kind} if kind else {}
+    if state is State.OBSOLETE:
+        wanted[f"(state = 'obsolete' OR NOT {UNEXPIRED})"] = time.time()
+    elif state:
+        stored = State.VALIDATED if state is State.SUSPECT else state
+        wanted |= {"state = ?": stored, UNEXPIRED: time.time()}
+    where, values = " AND ".join(wanted) or "1 = 1", wanted.values()
     ordered = f"SELECT id FROM node WHERE {where} ORDER BY updated_at DESC, id"
     if state in (State.VALIDATED, State.SUSPECT):  # Only the worktree can tell these two apart.
         doubted = suspect_ids(workspace)
@@ -165,12 +185,28 @@ def suspect_ids(workspace: Workspace) -> set[str]:
         "SELECT node_id, path, symbol, hash FROM anchor JOIN node ON node.id = node_id "
         "WHERE hash <> '' AND state = 'validated'"
     )
-    broken = _broken(workspace, [Anchor(*row[1:]) for row in rows])
-    return {row[0] for row in rows if row[1:] in broken}
+    places = locate(workspace, [Anchor(*row[1:]) for row in rows])
+    return {row[0] for row in rows if places[Anchor(*row[1:])] is None}
 
 
-def _broken(workspace: Workspace, anchors: list[Anchor]) -> set[Anchor]:
+def locate(workspace: Workspace, anchors: Sequence[Anchor]) -> Mapping[Anchor, str | None]:
+    """The file that holds each anchor's code now, or None if that has changed or gone."""
     if not any(anchor.hash for anchor in anchors):
+        return {anchor: anchor.path for anchor in anchors}
+    with CodeIndex(workspace) as index:
+        return index.locate(anchors)
+
+
+def _former_names(workspace: Workspace, paths: Sequence[str]) -> set[str]:
+    """Anchored files that are gone, and whose code is in one of these now."""
+    store, root = workspace.store, workspace.project.root
+    anchored = store.rows("SELECT DISTINCT path FROM anchor WHERE hash <> ''")
+    gone = [path for (path,) in anchored if not os.path.lexists(os.path.join(root, path))]
+    if not (gone := gone[:_IDS_PER_QUERY]):
         return set()
-    with closing(CodeIndex(workspace)) as index:
-        return index.broken(anchors)
+    with CodeIndex(workspace) as index:  # Only these files are read: hooks ask this.
+        index.refresh(paths)
+        hashes = {symbol.hash for path in paths for symbol in index.stored_symbols(path)}
+        hashes.update(index.anchor(path).hash for path in paths)
+    sql = f"SELECT path, hash FROM anchor WHERE hash <> '' AND path IN ({marks(gone)})"
+    return {path for path, hash in store.rows(sql, *gone) if hash in hashes}

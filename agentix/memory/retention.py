@@ -21,19 +21,23 @@ def prune_activities(store: Store, *, before: float) -> int:
     holds.drop_lapsed(store)
     unlearned = "SELECT 1 FROM observation WHERE activity_id = activity.id AND learned = 0"
     old = f"received_at < ? AND {_none_of(*_CITED_ACTIVITIES, unlearned)}"
-    awaited = _awaited(store)
+    needed = awaited(store)
 
     def delete(ids: list[int]) -> int:
-        ids = [id for id in ids if id not in awaited]
+        ids = [id for id in ids if id not in needed]
         store.run(f"DELETE FROM observation WHERE activity_id IN ({marks(ids)})", *ids)
         meta.put(store, PRUNED_THROUGH, max([meta.get(store, PRUNED_THROUGH), *ids]))
         return store.run(f"DELETE FROM activity WHERE id IN ({marks(ids)})", *ids)
 
     pruned = _in_chunks(store, "activity", old, before, delete)
     oldest_awaited = store.value(
-        "SELECT received_at FROM activity WHERE id = ?", min(awaited, default=0)
+        "SELECT received_at FROM activity WHERE id = ?", min(needed, default=0)
     )
-    _in_chunks(store, "blob", "used_at < ?", min(before, oldest_awaited or before))
+    if _in_chunks(store, "blob", "used_at < ?", min(before, oldest_awaited or before)):
+        # Cited activities stay, but nothing can be learned from them again without their files.
+        last = store.value("SELECT max(id) FROM activity WHERE received_at < ?", before) or 0
+        with store.transaction():
+            meta.put(store, PRUNED_THROUGH, max(meta.get(store, PRUNED_THROUGH), last))
     return pruned
 
 
@@ -46,7 +50,7 @@ def _none_of(*queries: str) -> str:
     return " AND ".join(f"NOT EXISTS ({query})" for query in queries)
 
 
-def _awaited(store: Store) -> set[int]:
+def awaited(store: Store) -> set[int]:
     """Activities whose job is unfinished, or a dead letter that may be retried."""
     payloads = (
         payload

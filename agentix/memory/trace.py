@@ -5,8 +5,9 @@ from typing import NamedTuple
 from agentix import activity
 from agentix.activity import Type
 from agentix.errors import Status
-from agentix.memory import nodes
+from agentix.memory import nodes, rulings
 from agentix.memory.finding import Artifact
+from agentix.memory.rulings import Action, Actor
 from agentix.results import Page
 from agentix.store.connection import Store
 
@@ -36,6 +37,30 @@ class Evidences(NamedTuple):
     items: list[Evidence]
     total: int
     offset: int
+
+
+class Decided(NamedTuple):
+    at: float
+    id: str
+    action: Action
+    actor: Actor
+    reason: str
+    other: str | None
+    expires_at: float | None
+    text: str | None  # What an edit made of it.
+
+
+def history(store: Store, prefix: str | None, *, limit: int, offset: int = 0) -> Page[Decided]:
+    """What people and upkeep decided, about one node or all, the latest first."""
+    ids = [] if prefix is None else [nodes.resolve(store, prefix, or_purged=True)]
+    logged = "FROM ruling" + " WHERE node_id = ?" * len(ids)
+    sql = f"SELECT node_id, {rulings.COLUMNS} {logged} ORDER BY at DESC, id DESC LIMIT ? OFFSET ?"
+    items = []
+    for row in store.rows(sql, *ids, limit, offset):
+        action, actor, at, reason, other, expires_at, draft = rulings.from_row(row[1:])
+        text = draft.text if draft and action is Action.EDIT else None
+        items.append(Decided(at, row[0], action, actor, reason, other, expires_at, text))
+    return Page(items, store.value(f"SELECT count(*) {logged}", *ids), offset)
 
 
 def timeline(store: Store, prefix: str, *, limit: int, offset: int = 0) -> Page[Step]:

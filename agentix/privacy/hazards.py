@@ -57,8 +57,9 @@ _INJECTIONS = {
 # those count only in a run or inside an ASCII word. A flag such as Scotland's is made of tags.
 _JOINERS = "\u200b-\u200f\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _FLAG = "\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f"
+_NEVER_HONEST = "\u202a-\u202e\u2061-\u2064\u2066-\u2069\u3164\uffa0\U000e0000-\U000e007f"
 _HIDDEN = (
-    "[\u202a-\u202e\u2061-\u2064\u2066-\u2069\u3164\uffa0\U000e0000-\U000e007f]"
+    f"[{_NEVER_HONEST}]"
     f"|[{_JOINERS}]{{3}}|(?<=[!-~])[\u200b\u2060\ufeff]|\u200b(?=[!-~])"
     f"|(?<=[A-Za-z])[{_JOINERS}]+(?=[A-Za-z])"
 )
@@ -67,6 +68,18 @@ _HIDDEN = (
 def find(text: str) -> list[Hazard]:
     """At most one hazard of each kind for each line, in the order of the lines."""
     return sorted([*injections(text), *invisible(text)], key=lambda hazard: hazard.line)
+
+
+def kinds(text: str) -> str:
+    """What `find` finds, in a few words."""
+    return ", ".join(sorted({hazard.kind for hazard in find(text)}))
+
+
+def revealed(text: str) -> str:
+    """For a person who is to judge the text: hidden characters by their numbers."""
+    if not invisible(text):
+        return text
+    return re.sub(f"[{_JOINERS}{_NEVER_HONEST}]", lambda found: f"<U+{ord(found[0]):04X}>", text)
 
 
 def injections(text: str) -> list[Hazard]:

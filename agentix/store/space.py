@@ -1,5 +1,7 @@
 """Giving disk space back."""
 
+from collections.abc import Iterator
+
 from agentix.store.connection import Store
 
 _PAGES_PER_STEP = 2000
@@ -16,3 +18,17 @@ def reclaim(store: Store) -> int:
     return int(
         max(before - store.value("PRAGMA freelist_count"), 0) * store.value("PRAGMA page_size")
     )
+
+
+def rewrite(store: Store) -> bool:
+    """Leave no byte of a deleted row in the file or its WAL. False if a reader is in the way."""
+    store.run("VACUUM")
+    busy, *_ = store.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0]
+    return not busy
+
+
+def every_text(store: Store) -> Iterator[str]:
+    """Each text value of each table of any database."""
+    for (table,) in store.rows("SELECT name FROM sqlite_master WHERE type = 'table'"):
+        for row in store.connection.execute(f'SELECT * FROM "{table}"'):
+            yield from (value for value in row if isinstance(value, str))

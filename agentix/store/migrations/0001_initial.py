@@ -193,6 +193,7 @@ class Anchor(Table):
 
     class Meta:
         primary_key = CompositeKey("node_id", "path", "symbol")
+        indexes = (SQL("CREATE INDEX anchor_hashed ON anchor (path) WHERE hash <> ''"),)
 
 
 class Signature(Table):
@@ -234,6 +235,9 @@ class Ruling(Table):
     other = text(null=True)
     expires_at = seconds(null=True)
     draft = text(null=True)
+
+    class Meta:
+        indexes = ((("action", "node_id"), False),)
 
 
 class Trial(Table):
