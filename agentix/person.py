@@ -12,6 +12,8 @@ HOST_VARIABLES = (
     "OPENCODE",
     "CURSOR_AGENT",
     "COPILOT_CLI",
+    "COPILOT_AGENT",  # Copilot inside VS Code.
+    "AI_AGENT",  # A convention that several hosts share.
 )
 
 

@@ -94,12 +94,16 @@ def init(
     if dry_run:
         return result
     search = model.prepare(here, wanted=wants_model, folder=model_folder)
-    _start_background_work(here)
+    _start_background_work(here, search)
     return result._replace(search=search.detail)
 
 
-def _start_background_work(here: Project) -> None:
+def _start_background_work(here: Project, search: model.Search) -> None:
+    from agentix.recall.jobs import request_embedding
+
     with Workspace(here) as workspace:
+        if search.mode is model.Mode.HYBRID:
+            request_embedding(workspace.store)
         autostart.wake(workspace)
 
 

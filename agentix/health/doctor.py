@@ -16,6 +16,7 @@ from agentix.errors import AgentixError, NoStore, Status
 from agentix.health import hosts as wiring
 from agentix.health import status
 from agentix.install import githooks, hosts, setup
+from agentix.memory import nodes
 from agentix.project import Project
 from agentix.queue import statistics
 from agentix.queue.job import State
@@ -165,11 +166,11 @@ def _search(workspace: Workspace) -> Finding:
     store = workspace.store
     try:
         with closing(SearchIndex(workspace)) as index:
-            index.search("doctor", 1)
+            index.search(["doctor"], 1)
             indexed = index.catch_up()
     except StoreError as error:
         return Health.BROKEN, f"The index cannot be used ({error}). Run `agentix doctor --fix`."
-    stored = store.value("SELECT count(*) FROM node WHERE state <> 'obsolete'")
+    stored = store.value(f"SELECT count(*) FROM node WHERE {nodes.IN_USE}")
     gap = f"It has {indexed} of {stored} nodes. Run `agentix doctor --fix`."
     return _verdict([gap] if indexed != stored else [], f"{indexed} nodes")
 

@@ -42,7 +42,7 @@ def for_hosts(
             wanted.append(_server(name, os.path.join(worktree.root, mcp_file), mcp_file in tracked))
         for edit in wanted:
             edits[edit.path] = _both(edits[edit.path], edit) if edit.path in edits else edit
-    return list(edits.values())
+    return [_confined(worktree, edit) for edit in edits.values()]
 
 
 def for_user(name: str) -> Edit:
@@ -64,7 +64,7 @@ def exclusion(project: Project, names: Sequence[str]) -> Edit:
 def instructions(worktree: Project, file: str) -> Edit:
     path = os.path.join(worktree.root, file)
     edit = _block(path, "<!-- agentix begin -->", _INSTRUCTIONS, "<!-- agentix end -->")
-    return edit._replace(shared=True)
+    return _confined(worktree, edit._replace(shared=True))
 
 
 def installed_commands(name: str, text: str) -> dict[str, str]:
@@ -161,6 +161,22 @@ def _block(path: str, begin: str, lines: str, end: str) -> Edit:
         return text + (newline if text and not text.endswith("\n") else "") + block
 
     return Edit(path, add, partial(pattern.sub, ""))
+
+
+def _confined(worktree: Project, edit: Edit) -> Edit:
+    """The user's own links are followed. One that came with a clone could lead to any file."""
+    target = os.path.realpath(edit.path)
+    if not os.path.isabs(name := worktree.relative(target)) and not name.startswith(".git/"):
+        return edit
+    parts = worktree.relative(edit.path).split("/")
+    listed = git.records(git.run(worktree.root, "ls-files", "-z", "--", parts[0]))
+    if not any("/".join(parts[: n + 1]) in listed for n in range(len(parts))):
+        return edit
+
+    def refuse(text: str) -> str:
+        raise ValueError(f"a committed link leads it out of the project, to {target}")
+
+    return edit._replace(add=refuse, shared=True)
 
 
 def _tracked(worktree: Project, names: list[str]) -> set[str]:

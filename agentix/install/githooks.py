@@ -14,6 +14,7 @@ from agentix.project import Project
 _MARK = "# added by agentix"
 _OURS = re.compile(rf"(?m)^.*{_MARK}\r?\n")
 _SHELL = re.compile(rb"#!\s*\S*?(/env\s+(-S\s+)?|/)(ba|da|k|z)?sh\b[^\n]*\n")
+_PROGRAM = "agentix-git-hook"
 _ASIDE = ".before-agentix"
 _LEGACY = ".legacy"  # `pre-commit install` moves a hook to this name, and goes on running it.
 
@@ -43,16 +44,17 @@ def foreign_folder(project: Project) -> str | None:
 
 def lines_to_add(project: Project) -> list[str]:
     """What the user must add to hooks in a foreign folder."""
-    if not (folder := foreign_folder(project)):
-        return []
-    if os.path.basename(folder) == "_":  # Husky generates this one, and runs the scripts above it.
-        folder = os.path.dirname(folder)
     return [
-        f"Add to {project.relative(path)}: "
-        f'! command -v agentix-git-hook >/dev/null || agentix-git-hook {name} "$@" || exit 1'
-        for name in runner.names()
-        if b"agentix-git-hook" not in (files.read(path := os.path.join(folder, name)) or b"")
+        f"Add to {path}: "
+        f'! command -v {_PROGRAM} >/dev/null || {_PROGRAM} {os.path.basename(path)} "$@" || exit 1'
+        for path, has_line in _foreign_hooks(project).items()
+        if not has_line
     ]
+
+
+def lines_to_remove(project: Project) -> list[str]:
+    hooks = _foreign_hooks(project).items()
+    return [f"Remove the {_PROGRAM} line from {path}." for path, has_line in hooks if has_line]
 
 
 def problem(project: Project) -> str | None:
@@ -63,6 +65,15 @@ def problem(project: Project) -> str | None:
         if not os.path.exists(python := shlex.split(line[0])[3]):
             return f"The git hooks run {python}, which is gone. Run `agentix doctor --fix`."
     return None
+
+
+def _foreign_hooks(project: Project) -> dict[str, bool]:
+    if not (folder := foreign_folder(project)):
+        return {}
+    if os.path.basename(folder) == "_":  # Husky generates this one, and runs the scripts above it.
+        folder = os.path.dirname(folder)
+    paths = (os.path.join(folder, name) for name in runner.names())
+    return {project.relative(path): _PROGRAM in _text(path) for path in paths}
 
 
 def _edit(path: str, name: str) -> Edit:

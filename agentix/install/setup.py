@@ -77,9 +77,10 @@ def uninstall(project: Project, *, purge: bool = False) -> Setup:
         if (status := _status(changes)) is Status.OK:
             hosts.choose(project, [])
     control.stop(project)
+    steps = githooks.lines_to_remove(project)
     if purged := purge and status is Status.OK:  # The journal is still needed after a failure.
         shutil.rmtree(project.state)
-    return Setup(status, project.state, names, changes, purged=purged)
+    return Setup(status, project.state, names, changes, steps, purged=purged)
 
 
 def uninstall_user() -> Setup:

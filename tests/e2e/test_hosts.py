@@ -8,6 +8,7 @@ import pytest
 
 from agentix import activity, person
 from tests.e2e.hosts import FIX_TEST, HOSTS, converse
+from tests.hosts.support import stored
 from tests.support import BUG, FIX, wait_for
 
 OFFER = "This failure was fixed before"
@@ -21,10 +22,12 @@ def shop(make_repo, *hosts):
     return repo
 
 
-def stored(repo, host):
+def expected_cure(make_repo):
+    repo = make_repo("reference").with_shop().init()
+    repo.agent().fix_the_cart()
     repo.drain()
-    rows = repo.store.rows("SELECT body FROM activity WHERE host = ? ORDER BY at", host)
-    return [activity.loads(body) for (body,) in rows]
+    [cure] = repo.nodes("cure")
+    return cure["id"], cure["title"]
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -36,6 +39,7 @@ def test_a_host_learns_the_cure_and_another_is_handed_it(make_repo, host):
     [cure] = wait_for(lambda: repo.nodes("cure"), "the service to learn the cure")
     assert (cure["state"], cure["paths"]) == ("validated", ["cart.py"])
     assert f"-    return {BUG}\n+    return {FIX}" in cure["text"]
+    assert (cure["id"], cure["title"]) == expected_cure(make_repo)
     told = stored(repo, host)
     assert [each.text for each in told if each.type == "prompt"] == [FIX_TEST["prompt"]]
     runs = [each for each in told if each.type == "command" and "-m pytest" in each.command]

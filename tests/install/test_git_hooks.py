@@ -133,6 +133,7 @@ def test_the_printed_line_works_with_and_without_agentix(make_repo, monkeypatch)
     monkeypatch.setenv("PATH", f"{sys.prefix}/bin:/usr/bin:/bin")
     assert (repo.worktree("with").root / SETTINGS).exists()
     assert not any("post-checkout" in each for each in init(repo)["next_steps"])
+    assert ".githooks/post-checkout" in repo.ask("uninstall")["next_steps"][0]
 
 
 def test_a_new_worktree_is_captured_and_stays_clean(make_repo):

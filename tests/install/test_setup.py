@@ -230,3 +230,16 @@ def test_the_project_and_the_environment_may_have_awkward_names(make_repo, tmp_p
     assert "which is gone" in " ".join(repo.ask("status")["trouble"])
     assert repo.ask("doctor", "--fix")["status"] == "OK"
     assert [p for p, data in tree(repo).items() if data and b"$HOME/env" in data] == []
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_only_the_users_own_link_is_followed_out_of_the_project(make_repo, tmp_path, committed):
+    repo = make_repo()
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    (repo.root / ".codex").symlink_to(elsewhere)
+    if committed:
+        repo.commit()
+    assert init(repo, "codex")["status"] == ("DEGRADED" if committed else "OK")
+    assert (elsewhere / "hooks.json").exists() != committed
+    repo.ask("uninstall")
+    assert list(elsewhere.iterdir()) == []
