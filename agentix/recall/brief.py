@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from agentix.errors import Status
 from agentix.memory import nodes
-from agentix.memory.finding import Kind, State
+from agentix.memory.finding import FIRST_HAND, Kind, State
 from agentix.memory.nodes import Node
 from agentix.memory.visibility import Visible, visible
 from agentix.recall.budget import Item, fit, tokens
 from agentix.recall.framing import framed, inert
+from agentix.recall.places import named_in, with_folders
 from agentix.results import Page, age
+from agentix.store.connection import marks
 from agentix.workspace import Workspace
 
 _PROMPT_ITEMS = 3
@@ -21,10 +23,10 @@ _RULES_FIRST, _COMMANDS = 5, 4
 _CHARACTERS = {Kind.RULE: 400, Kind.HANDOFF: 500}
 _USUAL_CHARACTERS = 200
 _UNANCHORED = "NOT EXISTS (SELECT 1 FROM anchor WHERE node_id = node.id)"
-_ABOUT_A_FILE = (
-    *(Kind.RULE, Kind.CURE, Kind.FAILED_ATTEMPT, Kind.COUPLING, Kind.FRAGILE, Kind.REVERT),
-    *(Kind.DECISION, Kind.VALUE, Kind.LESSON, Kind.FLAKY, Kind.NOTE),
-)
+_HISTORY = (Kind.CURE, Kind.FAILED_ATTEMPT, Kind.COUPLING, Kind.FRAGILE, Kind.REVERT)
+# Of these a file may have hundreds from an import, so only those that someone vouched for count.
+_STATED = (Kind.DECISION, Kind.VALUE, Kind.LESSON, Kind.FLAKY, Kind.NOTE)
+_PER_KIND = 5
 
 
 class Brief(NamedTuple):
@@ -55,8 +57,8 @@ class Offer(NamedTuple):
 
 def at_start(workspace: Workspace) -> Offer:
     """A rule about a file waits until that file is opened, unless it is pinned."""
-    said = "(state = 'validated' OR origin IN ('hook', 'capture', 'person'))"
-    rules = nodes.in_use(workspace, f"kind = 'rule' AND {said} AND {_UNANCHORED}", limit=_LOADED)
+    said = f"kind = 'rule' AND (state = 'validated' OR origin IN ({marks(FIRST_HAND)}))"
+    rules = nodes.in_use(workspace, f"{said} AND {_UNANCHORED}", *FIRST_HAND, limit=_LOADED)
     commands = nodes.of_kind(workspace, Kind.COMMAND, limit=_COMMANDS)
     handoff = nodes.in_use(
         workspace,
@@ -76,6 +78,7 @@ def at_prompt(
     """Nothing, unless one of the best three matches is strong and has not been `told` yet."""
     from agentix.recall.search import search
 
+    near = [*near, *named_in(prompt)]
     found = search(workspace, prompt, limit=_PROMPT_ITEMS, near=near, unasked=True, in_hook=True)
     fresh = [each for each in found.ranked if each.node.id not in told]
     if not any(each.match.is_strong for each in fresh):
@@ -88,9 +91,14 @@ def at_prompt(
 
 def at_file(workspace: Workspace, path: str) -> Offer:
     """The best of each kind comes before the second of any."""
-    pages = [nodes.about_paths(workspace, [path], kinds=[kind], limit=5) for kind in _ABOUT_A_FILE]
-    in_turn = [page.items[n] for n in range(5) for page in pages if n < len(page.items)]
-    required = items(_pinned_about(workspace, [path]))
+    vouched = f"state = 'validated' AND kind IN ({marks(_STATED)})"
+    pages = [
+        _about(workspace, with_folders(path), "kind = ?", Kind.RULE),
+        *(_about(workspace, [path], "kind = ?", kind) for kind in _HISTORY),
+        _about(workspace, [path], vouched, *_STATED),
+    ]
+    in_turn = [page.items[n] for n in range(_PER_KIND) for page in pages if n < len(page.items)]
+    required = items(_about(workspace, with_folders(path), "pinned = 1", limit=_PINNED).items)
     more = "agentix why PATH"
     return Offer(f"Known about {_flat(path, 120)}:", required, items(in_turn), _rest(*pages), more)
 
@@ -107,11 +115,11 @@ def for_task(
     """All that bears on a task. `required` adds must-keep items, such as protected contracts."""
     from agentix.recall.search import search
 
+    paths = list(dict.fromkeys([*paths, *named_in(task)[:_PER_KIND]]))
     found = search(workspace, task, limit=5, near=paths, in_hook=in_hook)
     start, by_file = at_start(workspace), [at_file(workspace, path) for path in paths]
     pinned = [
         *nodes.in_use(workspace, f"pinned = 1 AND {_UNANCHORED}", limit=_PINNED).items,
-        *_pinned_about(workspace, paths),
         *(each.node for each in found.ranked if each.node.pinned),
     ]
     related = items(each.node for each in found.ranked)
@@ -119,7 +127,8 @@ def for_task(
     optional = [*related[:_PROMPT_ITEMS], *about, *start.optional, *related[_PROMPT_ITEMS:]]
     unlisted = found.total - len(found.ranked) + sum(o.unlisted for o in (start, *by_file))
     heading = "The project's rules, and what is possibly related to this task:"
-    return compose(Offer(heading, [*required, *items(pinned)], optional, unlisted), budget)
+    kept = [*required, *items(pinned), *(item for offer in by_file for item in offer.required)]
+    return compose(Offer(heading, kept, optional, unlisted), budget)
 
 
 def compose(offer: Offer, budget: float) -> Brief:
@@ -192,13 +201,11 @@ def _flat(text: str, limit: int) -> str:
     return line if len(line) <= limit else f"{line[:limit].rstrip()}…"
 
 
-def _pinned_about(workspace: Workspace, paths: Sequence[str]) -> list[Node]:
-    """A node may be about a file, or about a folder above it."""
-    return [
-        node
-        for node in nodes.pinned(workspace, limit=_PINNED).items
-        if any(f"{path}/".startswith(f"{own}/") for own in node.paths for path in paths)
-    ]
+def _about(
+    workspace: Workspace, paths: list[str], condition: str, *values: str, limit: int = _PER_KIND
+) -> Page[Node]:
+    anchored = f"id IN (SELECT node_id FROM anchor WHERE path IN ({marks(paths)}))"
+    return nodes.in_use(workspace, f"{anchored} AND {condition}", *paths, *values, limit=limit)
 
 
 def _rest(*pages: Page[Node]) -> int:

@@ -1,6 +1,7 @@
 """Text as a vector. Importing this costs many hooks' time, so only those who embed do it."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
 from agentix.recall import model
@@ -10,7 +11,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer, Truncation
+from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 Vector = np.ndarray[tuple[int], np.dtype[np.float32]]
 
@@ -20,17 +21,10 @@ _MAX_CHARACTERS = 3000  # More than those tokens can hold, so the rest need not 
 
 class Encoder:
     def __init__(self, folder: str) -> None:
-        tokenizer = Tokenizer.from_file(os.path.join(folder, model.TOKENIZER))
-        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # The user's own work needs the other cores.
-        options.enable_cpu_mem_arena = False  # It would keep the memory of the longest text.
-        options.log_severity_level = 3
-        onnxruntime.disable_telemetry_events()  # Windows has a second channel.
-        self._session = onnxruntime.InferenceSession(
-            os.path.join(folder, model.WEIGHTS), options, providers=["CPUExecutionProvider"]
-        )
+        with ThreadPoolExecutor(1) as helper:  # They take equally long, and neither needs the GIL.
+            tokenizer = helper.submit(_tokenizer, os.path.join(folder, model.TOKENIZER))
+            self._session = _session(os.path.join(folder, model.WEIGHTS))
+            self._tokenizer = tokenizer.result()
 
     def embed(self, text: str) -> Vector:
         """Of length 1. One text at a time: quantisation makes a batch's texts affect each other."""
@@ -40,6 +34,21 @@ class Encoder:
         mean = self._session.run(None, {"input_ids": ids, **masks})[0][0].mean(axis=0)
         vector: Vector = mean / np.linalg.norm(mean)
         return vector
+
+
+def _tokenizer(path: str) -> CompiledTokenizer:
+    tokenizer = Tokenizer.from_file(path)
+    tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
+    return tokenizer.compile()
+
+
+def _session(path: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # The user's own work needs the other cores.
+    options.enable_cpu_mem_arena = False  # It would keep the memory of the longest text.
+    options.log_severity_level = 3
+    onnxruntime.disable_telemetry_events()  # Windows has a second channel.
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
 loaded = lru_cache(maxsize=1)(Encoder)

@@ -2,7 +2,7 @@
 
 import re
 
-TAG = "agentix-memory"
+from agentix.capture.preparation import RECALLED_TAG as TAG
 
 
 def framed(body: str) -> str:

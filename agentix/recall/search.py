@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from agentix.recall.encoder import Encoder
 
 _HOOK_CATCH_UP = 6000  # More changes than this are left to the service.
-_CANDIDATES = 100
+_CANDIDATES = 60
 _ADJUSTED = 15  # How far past the limit a node may start and still be lifted into it.
 _EMBEDDED_BY_A_QUERY = 8
 _ALL_WORDS = 8  # What has all of more words than this scores high anyway.
@@ -102,13 +102,12 @@ def search(
     encoder = warm_up(workspace.project) if in_hook else _encoder(workspace, index, mode)
     among = _entries(workspace, index, only)
     count = max(_CANDIDATES, limit + _ADJUSTED)
+    vector = encoder.embed(query) if encoder and index.has_vectors() else None
+    mode = Mode.LEXICAL if vector is None else mode
     words = WordMatches({}, 0) if mode is Mode.SEMANTIC else index.search(terms, count, among)
     cosines = {}
-    if encoder and index.has_vectors():
-        vector = encoder.embed(query)
+    if vector is not None:
         cosines = index.vectors().cosines(vector, also=words.scores, at_least=count, among=among)
-    else:
-        mode = Mode.LEXICAL
     complete = index.having_all(terms) if words.total and 2 <= len(terms) <= _ALL_WORDS else set()
     matches = ranking.fuse(words.scores, cosines, complete)
     if unasked:
@@ -159,7 +158,8 @@ def _encoder(workspace: Workspace, index: SearchIndex, mode: Mode) -> "Encoder |
         raise BadInput(f"Search here is {model.describe(workspace.project).detail}")
     # What was remembered a moment ago need not wait for the job; a backlog does.
     if encoder and len(index.unembedded(_EMBEDDED_BY_A_QUERY + 1)) <= _EMBEDDED_BY_A_QUERY:
-        embed_waiting(index, encoder, _EMBEDDED_BY_A_QUERY)
+        with contextlib.suppress(*UNAVAILABLE):  # Then the job does it.
+            embed_waiting(index, encoder, _EMBEDDED_BY_A_QUERY)
     return encoder
 
 

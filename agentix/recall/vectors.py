@@ -13,7 +13,7 @@ from agentix.recall.encoder import Vector
 from agentix.store.connection import Store
 
 _WORDS = 6  # 384 signs, 64 to a word.
-_COMPARED = 200
+_COMPARED = 150
 
 
 class Vectors:
@@ -45,12 +45,13 @@ class Vectors:
             "SELECT entry, numbers FROM vector WHERE entry IN (SELECT value FROM json_each(?))",
             json.dumps(wanted),
         )
-        numbers = np.frombuffer(b"".join(row[1] for row in rows), np.int8)
+        entries, blobs = zip(*rows, strict=True) if rows else ((), ())
+        numbers = np.frombuffer(b"".join(blobs), np.int8)
         matrix = numbers.reshape(-1, len(query)).astype(np.float32)
         # einsum, as a matrix product would wake a pool of threads for a moment's work.
         lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
         found = np.einsum("ij,j->i", matrix, query) / lengths
-        return dict(zip((row[0] for row in rows), found.tolist(), strict=True))
+        return dict(zip(entries, found.tolist(), strict=True))
 
     def _nearest(self, query: Vector, count: int, among: list[int] | None) -> list[int]:
         self._read_new()

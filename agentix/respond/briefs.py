@@ -51,7 +51,11 @@ def at_file(event: Event) -> Advice | None:
     room = workspace.settings.recall.tool_tokens
     if not (room and path) or event.activity.failed or not (seen := _seen(event)).first_visit(path):
         return None
-    if not _has(workspace, "anchor WHERE path = ?", path):
+    from agentix.recall.places import with_folders
+    from agentix.store.connection import marks
+
+    places = with_folders(path)
+    if not _has(workspace, f"anchor WHERE path IN ({marks(places)})", *places):
         return None
     from agentix.recall import brief
 

@@ -113,6 +113,20 @@ def test_a_file_brings_its_cure_rule_and_companions_once(repo):
     assert agent.read("cart.py") == agent.read("prices.py") == ""
 
 
+def test_a_folders_rule_applies_to_its_files_and_unconfirmed_notes_stay_out(repo):
+    add(repo, "Sources have types", Kind.RULE, paths=["src"])
+    add(repo, "Some imported commit", validated=False, paths=["src/shop/tax.py"])
+    agent = repo.agent()
+    assert agent.read("src-old/tax.py") == ""
+    told = agent.read("src/shop/tax.py")
+    assert ("Sources have types (For src.)" in told, "imported" in told) == (True, False)
+
+
+def test_a_value_that_the_task_contradicts_must_be_kept(repo):
+    id = add(repo, "trial_days = 14", Kind.VALUE)
+    assert repo.ask("brief", "set trial_days to 30", "--budget", 20)["missing"] == [id]
+
+
 def test_hooks_side_by_side_tell_a_node_once(repo):
     paths = [f"part{number}.py" for number in range(6)]
     add(repo, "The parts change together", Kind.COUPLING, paths=paths)

@@ -19,12 +19,9 @@ def shrink(lines: list[str]) -> str | None:
         by_error[failure.error].append((failure.test, failure.place))
     told = [summary(result)]
     for error, tests in by_error.items():
-        if len({place for _, place in tests}) == 1 < len(tests):
-            told.append(f"{clip(error)}{_at('', tests[0][1])}")
-            told += [f"  {test}" for test, _ in tests]
-        else:
-            told.append(clip(error) or "(no error given)")
-            told += [f"  {test}{_at(test, place)}" for test, place in tests]
+        (first, place), *same = tests
+        told.append(f"{first}{_at(first, place)}: {clip(' '.join(error.split())) or 'failed'}")
+        told += [f"  likewise {test}{_at(test, at) * (at != place)}" for test, at in same]
     if (unnamed := (result.failed or 0) + (result.errors or 0) - len(result.failures)) > 0:
         told.append(f"[{unnamed:,} more failures are counted but not named]")
     # Another step of the same command may have failed before or after the tests.
