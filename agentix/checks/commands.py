@@ -56,7 +56,7 @@ _SUBCOMMANDS: dict[str, tuple[str, dict[str, Sort]]] = {
 # Programs that run the rest of their arguments as a command.
 _LAUNCHERS = frozenset(
     "env time timeout nice exec command xvfb-run uv uvx poetry pipenv pdm hatch coverage py "
-    "npx bunx npm pnpm yarn bun cross-env c8 nyc".split()
+    "npx bunx npm pnpm yarn bun cross-env c8 nyc agentix".split()
 )
 # Programs that run a script by its name. The output tells which runner that ran.
 _SCRIPTS = frozenset("make just task npm pnpm yarn bun gradle gradlew hatch pdm".split())
@@ -70,7 +70,15 @@ _NO_RUN = frozenset(
     "install i ci add remove uninstall update pip view info show why ls list init -c -v -V".split()
 )
 _NO_CHECK = frozenset("--help -h --version --init --showConfig --show-files --dry-run".split())
-_HINTS = (*"test check build lint type compile".split(), *_PROGRAMS, "mvn", "vet", "clippy", "ruff")
+_HINTS = (
+    *"test check build lint type compile".split(),
+    *_PROGRAMS,
+    "mvn",
+    "vet",
+    "clippy",
+    "ruff",
+    "verify",
+)
 
 
 def invocation(command: str) -> Invocation | None:
@@ -94,6 +102,8 @@ def _check(step: Step) -> Invocation | None:
         name, rest = word.rpartition("/")[2], words[number + 1 :]
         if number and (words[number - 1] in ("--with", "--extra", "--group") or "=" in word):
             continue
+        if name == "agentix" and rest[:1] != ("run",):
+            return Invocation(None, words[number:]) if rest[:1] == ("verify",) else None
         if name in _PROGRAMS:
             runner, sort = _PROGRAMS[name]
             return Invocation(runner, rest if runner else words[number:], sort)

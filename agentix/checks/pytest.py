@@ -11,13 +11,13 @@ _TOTALS = re.compile(
     r"(?:=+ )?(no tests ran|\d+ (?:passed|failed|skipped|deselected|x\w+|errors?|warnings?)"
     r"(?:, \d+ \w+(?: passed| failed)?)*)(?: in \d[\d.]*s\b|(?<=ed)$)"
 )
-_PROGRESS = re.compile(r"([.FEsxX]+) +\[ ?(\d+)%\]$")
+_PROGRESS = r"([.FEsxX]+) +\[ ?(\d+)%\]$"
 _HEADING = re.compile(r"_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*) _+$")
 _NAMED = re.compile(r"(?:FAILED|ERROR) ([^\s\[]+\.\w+(?:::[^\s\[]+)?(?:\[.*?\])?)(?: - (.*))?$")
 _PLACE = re.compile(r"(\S+\.py:\d+):")
 _ID = r"([^\s\[]+::[^\s\[]+(?:\[.*\])?)"
-_MARKED = re.compile(rf"{_ID} (PASSED|SKIPPED|XFAIL)\b")
-_LISTED = re.compile(rf"(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(PASSED|SKIPPED|XFAIL) {_ID}")
+_MARKED = rf"{_ID} (PASSED|SKIPPED|XFAIL)\b"
+_LISTED = rf"(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(PASSED|SKIPPED|XFAIL) {_ID}"
 _FILTERS = "-k -m --deselect --ignore --lf --last-failed --sw --stepwise"
 _VALUES = (
     "-k -m -n -p -c -o -W -r --deselect --ignore --tb --maxfail --rootdir --junitxml --cov "
@@ -51,11 +51,11 @@ def _marks(lines: list[str]) -> dict[str, str]:
     """The outcomes that -v prints as it goes, and -rA at the end."""
     marks = {}
     for line in lines:
-        if "::" not in line:
+        if "::" not in line or not ("PASSED" in line or "SKIPPED" in line or "XFAIL" in line):
             continue
-        if row := _MARKED.match(line):
+        if row := re.match(_MARKED, line):
             marks[row[1]] = row[2]
-        elif row := _LISTED.match(line):
+        elif row := re.match(_LISTED, line):
             marks[row[2]] = row[1]
     return marks
 
@@ -76,7 +76,7 @@ def _totals(lines: list[str]) -> dict[str, int] | None:
 
 def _dots(lines: list[str]) -> dict[str, int] | None:
     """With -qq, the progress marks are the only count."""
-    rows = [found for line in lines if (found := _PROGRESS.match(line))]
+    rows = [found for line in lines if (found := re.match(_PROGRESS, line))]
     if not rows or rows[-1][2] != "100":
         return None
     marks = "".join(row[1] for row in rows)

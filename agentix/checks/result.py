@@ -60,6 +60,7 @@ class Result(NamedTuple):
     passing: tuple[str, ...] = ()  # The names that the output gives, which may be some or none.
     skipping: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    command: str = ""  # Its own step of the command line, without pipes and redirections.
 
     @property
     def trusted(self) -> bool:
@@ -162,7 +163,7 @@ def dumps(result: Result) -> str:
 def loads(text: str) -> Result:
     fields = json.loads(text)
     runner, verdict, passed, failed, errors, skipped, failures, complete = fields[:8]
-    (targets, filters, folder), sort, passing, skipping, doubts = fields[8:]
+    (targets, filters, folder), sort, passing, skipping, doubts, command = fields[8:]
     return Result(
         runner,
         Verdict(verdict),
@@ -177,4 +178,5 @@ def loads(text: str) -> Result:
         tuple(passing),
         tuple(skipping),
         tuple(map(Doubt, doubts)),
+        command,
     )

@@ -43,7 +43,8 @@ RUNNERS = {
 }
 SCRIPT = "script"  # The runner of a check whose output none of these wrote.
 
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
+_COMPACTED = "[agentix compacted "
 _MAX_LINE = 4000
 _SEVERITY = (Verdict.FAIL, Verdict.ERROR, Verdict.UNVERIFIED, Verdict.SKIP, Verdict.PASS)
 
@@ -78,7 +79,8 @@ def read_output(output: str) -> Result | None:
 
 
 def lines_of(output: str) -> list[str]:
-    text = _COLOUR.sub("", output).replace("\r\n", "\n").rstrip()
+    plain = re.sub(_COLOUR, "", output) if "\x1b" in output else output
+    text = plain.replace("\r\n", "\n").rstrip()
     return [line.rpartition("\r")[2][:_MAX_LINE].rstrip() for line in text.split("\n")]
 
 
@@ -100,8 +102,14 @@ def _results(
     for call in calls:
         setting = trust.setting(line, call, calls, activity.cwd)
         own_exit = None if Doubt.HIDDEN_EXIT in setting.doubts else exit_code
-        for result in _read(call, lines, exit_code) or [_silent(call, activity, own_exit)]:
+        ours = "agentix" in (word.rpartition("/")[2] for word in line[call.step].words[:4])
+        told = _read(call, lines, exit_code)
+        # `agentix run` and `verify` record their checks themselves, unless a sandbox stops them.
+        if ours and (not told or _COMPACTED in activity.output):
+            continue
+        for result in told or [_silent(call, activity, own_exit)]:
             result = _doubted(result, setting, activity)
+            result = result._replace(command=shell.spelled(line, call.step))
             if other := found.get((result.runner, result.sort)):
                 result = _joined(other, result)
             found[result.runner, result.sort] = result

@@ -6,7 +6,10 @@ Every hook asks, so this is one regular expression and no parser. The guard has 
 import re
 from typing import NamedTuple
 
+PREPARING = ("source", ".", "export")  # These set up the environment of later steps.
+
 _MAX_COMMAND = 100_000
+_MAX_SPELLED = 1000
 _TOKEN = (
     r"""(?<!\S)#[^\n]*|[\d&]?[<>]+&?[ \t]*[^\s;&|()]*|&&|\|[|&]?|[;&()\n]"""
     r"""|(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\\.|[^\s;&|()<>"'\\])++"""
@@ -49,6 +52,21 @@ def steps(command: str) -> list[Step]:
         else:
             words.append(_unquoted(token))
     return found
+
+
+def spelled(line: list[Step], number: int) -> str:
+    """One step as a command of its own, after those that set its folder and environment."""
+    needed = [step for step in line[:number] if step.program in ("cd", *PREPARING)]
+    needed = [step for step in needed if step.program != "cd" or step.words[-1][:1] != "/"]
+    parts = (" ".join([*s.variables, *map(quoted, s.words)]) for s in (*needed, line[number]))
+    return " && ".join(parts)[:_MAX_SPELLED]
+
+
+def quoted(word: str) -> str:
+    """Variables and patterns are left to the shell, as they most likely were."""
+    if word and not re.search(r"""[\s;&|()<>"'\\#]""", word):
+        return word
+    return "'" + word.replace("'", "'\"'\"'") + "'"
 
 
 def _unquoted(word: str) -> str:

@@ -1,12 +1,12 @@
 """A failure's identity: the same when a bug returns, different for another bug."""
 
-import hashlib
 import re
+from _blake2 import blake2b  # `hashlib` would load OpenSSL into every failing check's hook.
 
 from agentix.checks.result import Failure
 
 _MAX_ERROR = 1000
-_VOLATILE = re.compile(
+_VOLATILE = (
     r"0x[0-9a-fA-F]{6,}|(?<=\.\.\.)[0-9a-fx]{4,}(?=>)|(?<= at )0x[0-9a-f]*(?=\.\.\.)"
     r"|(?:/private)?(?:/tmp|/var/folders|/var/tmp)/[^\s'\"),]*"
     r"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
@@ -14,9 +14,9 @@ _VOLATILE = re.compile(
     r"|\b\d{1,9}(?:\.\d{1,9})? ?(?:ms|s|seconds)\b"
     r"|\bline \d+|\bid='\d+'|(?<=localhost:)\d+|(?<=127\.0\.0\.1:)\d+|(?<=[a-z])@[0-9a-f]{6,8}\b"
 )
-_LINE_NUMBER = re.compile(r"(\.(?:py|[cm]?[jt]sx?|rs|go|java))(?::\d+)+")
+_LINE_NUMBER = r"(\.(?:py|[cm]?[jt]sx?|rs|go|java))(?::\d+)+"
 # Each checkout has its own path to the same source file.
-_SOURCE_FOLDER = re.compile(
+_SOURCE_FOLDER = (
     r"(?<![\w./])(?:file://)?/(?:[\w.@+-]+/)+(?=[\w.-]+\.(?:py|[cm]?[jt]sx?|rs|go|java)\b)"
 )
 
@@ -28,7 +28,10 @@ def failure(test: str, error: str, place: str, *, lines: int = 1, file: str = ""
     """
     error = error.strip()[:_MAX_ERROR]
     told = " ".join([line for line in error.split("\n") if line.strip()][:lines])
-    stable = _VOLATILE.sub("#", _LINE_NUMBER.sub(r"\1", _SOURCE_FOLDER.sub("", told)))
+    # Compiling a pattern costs a hook more than using it, so each waits for a sign of its need.
+    stable = re.sub(_SOURCE_FOLDER, "", told) if "/" in told else told
+    stable = re.sub(_LINE_NUMBER, r"\1", stable) if "." in told and ":" in told else stable
+    stable = re.sub(_VOLATILE, "#", stable)
     return Failure(test, error, place, _digest(test, " ".join(stable.split())), not error, file)
 
 
@@ -40,4 +43,8 @@ def of_test(failure: Failure) -> str:
 def _digest(test: str, error: str) -> str:
     # The folder in front of a test's file depends on where the run started.
     name = re.sub(r"^[^\s\[:]*/(?=[^\s/]+\.\w)| \(line \d+\)$", "", test)
-    return hashlib.sha256(f"{name}\0{error}".encode()).hexdigest()[:16]
+    return digest(f"{name}\0{error}")
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()

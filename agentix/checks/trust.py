@@ -12,10 +12,15 @@ from agentix.checks.shell import Step
 # These change no file of the project, and print nothing that could pass for a check's output.
 _INERT = frozenset(
     "cd pushd popd export unset set source . true false : exit sleep wait pwd ls which date wc "
-    "mkdir test [ for".split()
+    "mkdir test [ for whoami type printenv stat file du df tree ps".split()
 )
-_PRINTERS = frozenset("echo printf cat tail head tee grep egrep rg less sort uniq cut".split())
-_GIT_READS = frozenset("status diff log show add commit push branch rev-parse tag fetch".split())
+_PRINTERS = frozenset(
+    "echo printf cat tail head tee grep egrep rg less sort uniq cut "
+    "find fd jq diff awk nl tr".split()
+)
+_GIT_READS = frozenset(
+    "status diff log show add commit push branch rev-parse tag fetch grep blame ls-files".split()
+)
 _KEEP_THE_END = frozenset(("tail", "tee", "cat"))
 _KEEP_WHOLE_LINES = frozenset(("head", "grep", "egrep", "rg"))
 _LIKE_A_SUMMARY = (
@@ -83,6 +88,8 @@ def may_edit(step: Step) -> bool:
         return True
     if step.program == "git":
         return _GIT_READS.isdisjoint(step.words[1:3])
+    if step.program == "find":
+        return any(word in ("-delete", "-exec", "-execdir") for word in step.words)
     if step.program == "sed":
         return any(word.startswith(("-i", "--in-place")) for word in step.words)
     return step.program not in _INERT and step.program not in _PRINTERS

@@ -26,19 +26,19 @@ class FileChange(NamedTuple):
 
 def between(
     workspace: Workspace, before: Snapshot, after: Snapshot, at_start: Snapshot | None
-) -> list[FileChange]:
+) -> list[FileChange] | None:
     """`at_start` is the tree when the later check began; it shows what that check itself wrote."""
-    if before.subject == after.subject or (
-        before.branch != after.branch and before.head != after.head
-    ):
+    if before.subject == after.subject:
         return []
+    if before.branch != after.branch and before.head != after.head:
+        return None
     versions = _versions(workspace.project.common_dir, before, after)
     for file in set(after.changed) - set(at_start.changed) if at_start else ():
         if not file.base and file.path.endswith(_REPORTS):
             versions.pop(file.path, None)
     if len(versions) > MAX_FILES:
-        return []
-    texts = _texts(workspace, {id: path for path, pair in versions.items() for id in pair})
+        return None
+    texts = texts_of(workspace, {id: path for path, pair in versions.items() for id in pair})
     found = []
     for path, (old_id, new_id) in sorted(versions.items()):
         old, new = texts.get(old_id), texts.get(new_id)
@@ -50,7 +50,7 @@ def between(
     return found
 
 
-def of_edits(store: Store, edits: list[Activity]) -> list[FileChange]:
+def of_edits(store: Store, edits: list[Activity]) -> list[FileChange] | None:
     """Edits to the same text are joined into one, which goes if it ends where it began."""
     joined: list[Activity] = []
     for edit in edits:
@@ -61,6 +61,7 @@ def of_edits(store: Store, edits: list[Activity]) -> list[FileChange]:
         else:
             joined.append(edit)
     surviving = [edit for edit in joined if edit.old != edit.new or edit.private]
+    surviving = [edit for edit in surviving if not os.path.isabs(edit.path)]  # Scratch files.
     found = []
     for path in sorted({edit.path for edit in surviving}):
         own = [edit for edit in surviving if edit.path == path]
@@ -73,7 +74,20 @@ def of_edits(store: Store, edits: list[Activity]) -> list[FileChange]:
             for line in _diff(edit.old, edit.new)[1]
         ]
         found.append(FileChange(path, diff, anchors.around(path, text, lines) or [Anchor(path)]))
-    return found if len(found) <= MAX_FILES else []
+    return found if len(found) <= MAX_FILES else None
+
+
+def blobs_at(git_dir: str, snapshot: Snapshot, paths: set[str]) -> dict[str, str]:
+    """The blob id of each of these files that the snapshot holds."""
+    blobs = {file.path: file.blob for file in snapshot.changed if file.path in paths}
+    if (rest := paths - set(blobs)) and snapshot.head and UNLISTED not in snapshot.changed:
+        listing = git.run(
+            git_dir, "--literal-pathspecs", "ls-tree", "-z", snapshot.head, "--", *rest
+        )
+        for record in git.records(listing):
+            description, _, path = record.partition("\t")
+            blobs[path] = description.rpartition(" ")[2]
+    return blobs
 
 
 def _join(earlier: Activity, later: Activity) -> Activity | None:
@@ -112,7 +126,7 @@ def _committed(git_dir: str, old: str, new: str) -> Iterator[tuple[str, str, str
             yield path, old_id, new_id
 
 
-def _texts(workspace: Workspace, paths: dict[str, str]) -> dict[str, str | None]:
+def texts_of(workspace: Workspace, paths: dict[str, str]) -> dict[str, str | None]:
     """Texts by blob id. The hook stored those that git does not have; git's own never change."""
     ids = list(paths)
     texts: dict[str, str | None] = {"": ""}

@@ -1,11 +1,16 @@
 """Reading an activity, and noting what is worth noting."""
 
+import json
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
 from agentix.activity import Activity, Origin, Type
+from agentix.checks import programs, runners
 from agentix.checks import result as results
-from agentix.checks import runners
+from agentix.checks.commands import Sort, invocation
+from agentix.checks.result import Result
+from agentix.hosts.contract import SENT_BACK
 from agentix.memory import knowledge
 from agentix.memory.learning import LEARN
 from agentix.memory.rules import STATEMENT_RULES
@@ -15,6 +20,7 @@ from agentix.store.connection import Store
 from agentix.workspace import Workspace
 
 _READS_GROUPED_SECONDS = 300
+_PROMPT_KEPT = 200
 _INSERT = (
     "INSERT INTO observation (activity_id, group_key, kind, host, session, worktree, at, "
     "learned, summary, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
@@ -30,7 +36,11 @@ _INSERT = (
 
 class Seen(StrEnum):
     CHECK = "check"
+    RUN = "run"  # Any other command that does more than look around.
     EDIT = "edit"
+    PROMPT = "prompt"
+    STOP = "stop"
+    OFFER = "offer"  # Of a known cure.
     READS = "reads"
     DECISION = "decision"
 
@@ -42,24 +52,46 @@ class Observation(NamedTuple):
     group: str | None = None
 
 
-def observe(_workspace: Workspace, activity_id: int, activity: Activity) -> Effect | None:
+def observe(workspace: Workspace, activity_id: int, activity: Activity) -> Effect | None:
+    if activity.type is Type.INTENT:
+        return None
     findings = [found for rule in STATEMENT_RULES for found in rule(activity_id, activity)]
-    seen = Observation(Seen.DECISION, findings[0].draft.title) if findings else _reading(activity)
-    if seen is None:
+    seen = [Observation(Seen.DECISION, finding.draft.title) for finding in findings[:1]]
+    if activity.type is Type.COMMAND:
+        seen += [_of_result(workspace, activity, result) for result in _results(activity)]
+    elif reading := _reading(activity):
+        seen.append(reading)
+    if not seen:
         return None
 
     def write(store: Store) -> str:
-        _insert(store, activity_id, activity, seen)
+        for each in seen:
+            _insert(store, activity_id, activity, each)
         for finding in findings:
             knowledge.record(store, finding)
-        return f"{seen.kind} observation" + "".join(f", node {f.node_id}" for f in findings)
+        return f"{seen[0].kind} observation" + "".join(f", node {f.node_id}" for f in findings)
 
     return write
 
 
+def _results(run: Activity) -> list[Result]:
+    if invocation(run.command):
+        return runners.read_all(run)
+    return [result] if (result := programs.read(run)) else []
+
+
+def _of_result(workspace: Workspace, run: Activity, result: Result) -> Observation:
+    if (folder := result.scope.folder).startswith("/"):  # Agents often `cd` to the root in full.
+        _, in_worktree, inner = f"{folder}/".rpartition(f"/{run.worktree}/")
+        main = workspace.project.common_dir.removesuffix("/.git")
+        if not in_worktree:
+            inner = f"{folder}/".removeprefix(f"{main}/")
+        result = result._replace(scope=result.scope._replace(folder=inner.rstrip("/")))
+    kind = Seen.RUN if result.sort is Sort.RUN else Seen.CHECK
+    return Observation(kind, results.summary(result), results.dumps(result))
+
+
 def _reading(activity: Activity) -> Observation | None:
-    if activity.type is Type.COMMAND and (result := runners.read(activity)):
-        return Observation(Seen.CHECK, results.summary(result), results.dumps(result))
     if activity.type is Type.EDIT and not activity.failed:
         return Observation(Seen.EDIT, activity.path)
     if activity.type is Type.READ and not activity.failed:
@@ -67,11 +99,28 @@ def _reading(activity: Activity) -> Observation | None:
         stretch = activity.turn or int(activity.at // _READS_GROUPED_SECONDS)
         group = f"reads:{activity.host}:{activity.session}:{stretch}"
         return Observation(Seen.READS, activity.path, group=group)
+    if activity.type is Type.PROMPT and (request := _request(activity)):
+        return Observation(Seen.PROMPT, request)
+    if activity.type in (Type.STOP, Type.SESSION_END) and not activity.agent:
+        return Observation(Seen.STOP, activity.type)
+    if activity.type is Type.SHOWN and (fixes := activity.arguments.get("fixes")):
+        return Observation(Seen.OFFER, ", ".join(fixes), json.dumps(fixes))
     return None
 
 
+def _request(prompt: Activity) -> str:
+    """The start of what the user asked. "ok" and "go on" ask for nothing new."""
+    text = prompt.text[: 10 * _PROMPT_KEPT]
+    if prompt.agent or SENT_BACK in text[:100]:
+        return ""
+    text = " ".join(re.sub(r"(?s)<([\w-]+)>.*?(?:</\1>|\Z)", " ", text).split())
+    if re.fullmatch(r"(?i)(?:ok|okay|yes|no|thanks?|you|please|continue|go|on|ahead|\W)*", text):
+        return ""
+    return text if len(text) <= _PROMPT_KEPT else f"{text[:_PROMPT_KEPT]}…"
+
+
 def _insert(store: Store, activity_id: int, activity: Activity, seen: Observation) -> None:
-    teaches = seen.kind in (Seen.CHECK, Seen.EDIT)
+    teaches = seen.kind not in (Seen.READS, Seen.DECISION)
     store.run(
         _INSERT,
         *(activity_id, seen.group, seen.kind, activity.host, activity.session, activity.worktree),

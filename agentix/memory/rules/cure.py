@@ -1,70 +1,135 @@
 """A failure that went away after edits, with the edits that survived."""
 
+import re
 from collections.abc import Iterator
 
-from agentix.activity import Origin
-from agentix.checks.result import Failure
+from agentix.checks.paths import is_test
+from agentix.checks.result import Failure, Verdict
+from agentix.memory import failures as filing
 from agentix.memory.changes import FileChange
-from agentix.memory.finding import Artifact, Cited, Draft, Finding, Kind, node_id, title_of
-from agentix.memory.history import Check, History, Recovery
-from agentix.privacy.redactor import cut
+from agentix.memory.finding import FIRST_HAND, Cited, Draft, Finding, Kind, node_id
+from agentix.memory.history import Check, Episode, History, Recovery
+from agentix.memory.rules import flaky, wording
+from agentix.memory.rules.weakening import weakens
 
-_MAX_DIFF = 6000
-_FAILURES_NAMED = 3
+_PROSE = (".md", ".rst", ".adoc")
+_INSTALL = re.compile(r"\b(?:pip3?|uv|poetry|npm|pnpm|yarn|go) (?:install|sync|add|ci|i|get|mod)\b")
+_NOT_INSTALLED = re.compile(r"No module named|Cannot find (?:module|package)|no required module")
 
 
 def cures(history: History) -> Iterator[Finding]:
     for recovery in history.recoveries():
-        # With no change the test is flaky: the same code gave both results.
-        if change := history.net_change(recovery.failed, recovery.passed):
-            yield _cure(history, recovery, change)
+        if flaky.began_by_chance(history, recovery):
+            continue
+        change = history.net_change(recovery.failed, recovery.passed)
+        if change == []:
+            yield from _installation(history, recovery)
+        elif change and _is_fix(recovery, change):
+            yield _edit(history, recovery, _relevant_first(history, recovery, change))
 
 
-def _cure(history: History, recovery: Recovery, change: list[FileChange]) -> Finding:
-    failed, passed, failures = recovery
-    origin = history.activity(passed).origin
+def _is_fix(recovery: Recovery, change: list[FileChange]) -> bool:
+    if all(file.path.endswith(_PROSE) for file in change):
+        return False
+    return not weakens(change, recovery.failures, recovery.failed.result, recovery.passed.result)
+
+
+def _relevant_first(
+    history: History, recovery: Recovery, change: list[FileChange]
+) -> list[FileChange]:
+    """Code before tests and prose; then what changed last, and what the failure points at."""
+    last = {file.path for file in history.net_change(recovery.last_failed, recovery.passed) or ()}
+    told = " ".join(f"{each.test} {each.place} {each.error}" for each in recovery.failures[:20])
+
+    def rank(file: FileChange) -> tuple[bool, ...]:
+        stem = file.path.rpartition("/")[2].partition(".")[0]
+        named = stem in told or any(
+            a.symbol.rpartition(".")[2] in told for a in file.anchors if a.symbol
+        )
+        return file.path.endswith(_PROSE), is_test(file.path), file.path not in last, not named
+
+    return sorted(change, key=rank)
+
+
+def _edit(history: History, recovery: Recovery, change: list[FileChange]) -> Finding:
     paths = [file.path for file in change]
-    title = title_of(f"{_headline(failures[0])}, fixed in {', '.join(paths)}")
-    anchors = tuple(anchor for file in change for anchor in file.anchors)
-    edits = [id for id, edit in history.edits(failed, passed).items() if edit.path in paths]
+    failures = _best_told(history, recovery)
+    diff = wording.diff((file.path, file.diff) for file in change)
+    draft = Draft(
+        Kind.CURE,
+        wording.title(failures[0], "fixed in", paths),
+        "\n".join([*wording.failed(failures), "Passed after this change:", diff]),
+        history.origin(recovery.failed, recovery.passed),
+        tuple(anchor for file in change for anchor in file.anchors),
+    )
+    edits = history.edits(recovery.failed, recovery.passed)
+    steps = [Cited("edit", id) for id, edit in edits.items() if edit.path in paths]
+    return _finding(history, recovery, _identity(change), draft, failures, steps)
+
+
+def _installation(history: History, recovery: Recovery) -> Iterator[Finding]:
+    """With no file changed, only a missing package and the command that brought it are a cure."""
+    installs = [
+        run
+        for run in history.between(recovery.last_failed, recovery.passed)
+        if run.result.verdict is Verdict.PASS and _INSTALL.search(run.result.command)
+    ]
+    failures = _best_told(history, recovery)
+    if installs and all(_NOT_INSTALLED.search(failure.error) for failure in failures):
+        commands = list(dict.fromkeys(run.result.command for run in installs))
+        draft = Draft(
+            Kind.CURE,
+            wording.title(failures[0], "fixed by", commands),
+            "\n".join([*wording.failed(failures), "Passed after running:", *commands]),
+            history.origin(recovery.failed, *installs, recovery.passed),
+        )
+        steps = [Cited("command", run.activity_id) for run in installs]
+        yield _finding(history, recovery, "\n".join(commands), draft, failures, steps)
+
+
+def _finding(
+    history: History,
+    recovery: Recovery,
+    identity: str,
+    draft: Draft,
+    failures: list[Failure],
+    steps: list[Cited],
+) -> Finding:
+    failed, passed, _ = recovery
     return Finding(
-        node_id(Kind.CURE, _identity(change)),
-        Draft(Kind.CURE, title, _text(failures, change), origin, anchors),
+        node_id(Kind.CURE, identity),
+        draft,
         passed.source,
         passed.at,
-        validated=origin is not Origin.AGENT,  # A run that the agent typed in proves nothing.
+        validated=draft.origin in FIRST_HAND,
         citations=(
-            _run("failing run", history, failed),
-            *(Cited("edit", id) for id in edits),
-            _run("passing run", history, passed),
+            history.cite("failing run", failed),
+            *steps,
+            history.cite("passing run", passed),
         ),
-        signatures=tuple(failure.signature for failure in failures),
+        signatures=filing.keys(failures),
     )
+
+
+def _best_told(history: History, recovery: Recovery) -> list[Failure]:
+    """Those whose error is known come first."""
+    told = (each for episode in recovery.episodes for each in in_full(history, episode))
+    return sorted(told, key=lambda failure: failure.cut)
+
+
+def in_full(history: History, episode: Episode) -> list[Failure]:
+    """How the test first failed. A cut-off error may be seen whole in a rerun of the same code."""
+    first: Check = episode.sightings[0].check
+    for check, failures in episode.sightings:
+        if not failures[0].cut and history.net_change(first, check) == []:
+            return failures
+    return episode.sightings[0].failures
 
 
 def _identity(change: list[FileChange]) -> str:
     """The same fix is the same cure wherever in the file it lands."""
     return "\n".join(
         line
-        for file in change
+        for file in sorted(change, key=lambda file: file.path)
         for line in (file.path, *(x for x in file.diff.split("\n") if x.startswith(("+", "-"))))
     )
-
-
-def _text(failures: list[Failure], change: list[FileChange]) -> str:
-    lines = [f"Failed: {_headline(failure)}" for failure in failures[:_FAILURES_NAMED]]
-    if len(failures) > _FAILURES_NAMED:
-        lines.append(f"Failed: {len(failures) - _FAILURES_NAMED} more tests")
-    diff = "\n".join(f"--- {file.path}\n{file.diff or '(content not kept)'}" for file in change)
-    return "\n".join([*lines, "Passed after this change:", cut(diff, _MAX_DIFF)])
-
-
-def _headline(failure: Failure) -> str:
-    error = failure.error.partition("\n")[0][:200]
-    return f"{failure.test} ({error})" if error else failure.test
-
-
-def _run(role: str, history: History, check: Check) -> Cited:
-    run = history.activity(check)
-    artifact = Artifact("check", f"$ {run.command}\n{run.output}")
-    return Cited(role, check.activity_id, artifact, run.snapshot.subject if run.snapshot else "")

@@ -1,0 +1,73 @@
+"""How the project is really tested, type-checked, linted and built."""
+
+import re
+from collections.abc import Iterator
+
+from agentix.checks import shell
+from agentix.checks.commands import Sort
+from agentix.checks.result import Result, Verdict
+from agentix.memory import commands
+from agentix.memory.finding import FIRST_HAND, Cited, Draft, Finding, Kind, node_id, title_of
+from agentix.memory.history import History
+from agentix.memory.rules.variant import worked
+
+_MAX_COMMAND = 200
+_VERBS = {Sort.TEST: "Test", Sort.TYPES: "Check types", Sort.LINT: "Lint", Sort.BUILD: "Build"}
+_NARROW = re.compile(
+    r"::|\.(?:py|[cm]?[jt]sx?|go|rs|java)$|^(?:-[kt]|-run|-pl?|--lf|--sw|--fix|-u|--update\S*)$"
+    r"|^(?:--test[-NP]|-Dtest|--deselect|--filter|--last-|--changed|--select|--ignore|-run=|/tmp/)"
+)
+
+
+def project_commands(history: History) -> Iterator[Finding]:
+    """One occurrence for each spell of use, not for each run."""
+    for check in history.judged:
+        result = check.result
+        if result.sort is Sort.RUN or not _proves(result):
+            continue
+        earlier = (each.result for each in history.before(check))
+        if any(each.command == result.command and _proves(each) for each in earlier):
+            continue
+        line = shell.steps(result.command)
+        if len(result.command) > _MAX_COMMAND or not line or _is_narrow(result, line[-1]):
+            continue
+        run = history.activity(check)
+        command = _from_root(result, line)
+        text = f"{_VERBS[result.sort]} with `{command}`"
+        starts = commands.starts_of(line, len(line) - 1, run.cwd)
+        # Options that shape the output do not make another way to run it.
+        plain = " ".join(word for word in command.split() if not word.startswith("-"))
+        yield Finding(
+            node_id(Kind.COMMAND, f"{result.sort} {plain}"),
+            Draft(Kind.COMMAND, title_of(text), text, run.origin, ref=command),
+            check.source,
+            check.at,
+            validated=run.origin in FIRST_HAND,
+            citations=(Cited("working run", check.activity_id),),
+            signatures=(f"sort:{result.sort}", *(f"{commands.WORKS}:{key}" for key in starts)),
+        )
+
+
+def _proves(result: Result) -> bool:
+    return worked(result) and (result.verdict is not Verdict.FAIL or bool(result.passed))
+
+
+def _from_root(result: Result, line: list[shell.Step]) -> str:
+    folder = result.scope.folder
+    own = shell.spelled([step for step in line if step.program != "cd"], -1)
+    return f"cd {shell.quoted(folder)} && {own}" if folder else own
+
+
+def _is_narrow(result: Result, step: shell.Step) -> bool:
+    """A run of a few tests, or in another project, says nothing of how to check this one."""
+    targets, filters, folder = result.scope
+    scripts = ("manage.py", "runtests.py")
+    if folder.startswith(("/", "..", "~", "$")) or any(
+        _NARROW.search(word) for word in step.words[1:] if not word.endswith(scripts)
+    ):
+        return True
+    if result.runner == "unittest":
+        return bool(targets)
+    if step.program in ("go", "cargo"):
+        return any(not word.startswith("-") for word in filters)
+    return result.runner == "pytest" and "-m" in filters

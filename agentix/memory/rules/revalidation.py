@@ -1,0 +1,163 @@
+"""A cure whose code has changed, and whose tests have passed on the new code, holds again."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentix import git
+from agentix.activity import Activity
+from agentix.capture import ingest
+from agentix.checks import result as results
+from agentix.checks.result import Doubt, Failure, Result
+from agentix.code import anchors
+from agentix.code.anchors import Anchor
+from agentix.code.symbols import symbols_of
+from agentix.memory import changes, hunks, knowledge
+from agentix.memory import failures as filing
+from agentix.memory.finding import FIRST_HAND, Draft, Finding, load_draft
+from agentix.memory.history import cited
+from agentix.queue.job import Effect, Kind
+from agentix.store.connection import Store
+from agentix.workspace import Workspace
+
+REVALIDATE = Kind("revalidate", timeout=300, long=True)
+
+_SOURCE = "passed:"
+_CURES = 500
+_CHECKS = 20
+
+
+class Cure(NamedTuple):
+    id: str
+    draft: Draft
+    at: float
+    failed: Result
+    failures: list[Failure]
+
+
+class Pass(NamedTuple):
+    activity_id: int
+    at: float
+    result: Result
+
+
+def revalidate(workspace: Workspace, worktree: str) -> Effect | None:
+    """Each cure is anchored to the code of the latest check that passed its tests."""
+    store = workspace.store
+    with store.reading():
+        rows = store.rows(
+            "SELECT activity_id, at, detail FROM observation WHERE worktree = ? AND kind = 'check' "
+            "ORDER BY at DESC, session DESC, detail DESC LIMIT ?",
+            *(worktree, _CHECKS),
+        )
+        checks = [Pass(id, at, results.loads(detail)) for id, at, detail in rows]
+        proofs: dict[int, list[Cure]] = {}
+        for cure in _cures(store):
+            if proof := next((check for check in checks if _proves(check, cure)), None):
+                proofs.setdefault(proof.activity_id, []).append(cure)
+        runs = ingest.stored(store, list(proofs))
+        sql = "SELECT node_id, source, at, draft FROM occurrence WHERE source BETWEEN ? AND ?"
+        earlier = {row[0]: row[1:] for row in store.rows(sql, f"{_SOURCE}0", f"{_SOURCE}a")}
+    outdated, findings = [], []
+    for id, cures in proofs.items():
+        for cure, draft in _anchored_anew(workspace, runs[id], cures):
+            source, at, stored = earlier.get(cure.id, (None, 0, None))
+            if at > runs[id].at or (stored and load_draft(stored) == draft):
+                continue
+            outdated += [(cure.id, source)] if source else []
+            findings += [_finding(cure, draft, id, runs[id])] if draft != cure.draft else []
+
+    def write(store: Store) -> str:
+        for node_id, source in outdated:
+            knowledge.retract(store, node_id, source)
+        for finding in findings:
+            knowledge.record(store, finding)
+        return f"{len(findings)} cures validated again"
+
+    return write if outdated or findings else None
+
+
+def _cures(store: Store) -> Iterator[Cure]:
+    """Each as it was last learned, with the failures that it ended then."""
+    seen = set()
+    for id, draft, at, detail in store.rows(
+        "SELECT cure.id, draft, occurrence.at, detail FROM (SELECT id FROM node WHERE kind = "
+        "'cure' "
+        "AND state = 'validated' ORDER BY updated_at DESC LIMIT ?) AS cure "
+        "JOIN occurrence ON occurrence.node_id = cure.id AND validated = 1 "
+        "JOIN citation ON citation.node_id = cure.id AND citation.source = occurrence.source "
+        "AND role = 'failing run' JOIN observation ON observation.activity_id = "
+        "citation.activity_id "
+        "AND observation.kind = 'check' ORDER BY occurrence.at DESC",
+        _CURES,
+    ):
+        if id in seen:
+            continue
+        failed = results.loads(detail)
+        if failures := filing.filed(store, id, failed.failures):
+            seen.add(id)
+            yield Cure(id, load_draft(draft), at, failed, failures)
+
+
+def _proves(check: Pass, cure: Cure) -> bool:
+    result = check.result
+    if check.at < cure.at or Doubt.EDITED_AFTER in result.doubts:
+        return False
+    # Where the output does not name what it skipped, one more skip may be the cure's own test.
+    if (result.skipped or 0) - len(result.skipping) > (cure.failed.skipped or 0):
+        return False
+    return all(result.clears(failure, cure.failed) for failure in cure.failures)
+
+
+def _anchored_anew(
+    workspace: Workspace, run: Activity, cures: list[Cure]
+) -> Iterator[tuple[Cure, Draft]]:
+    if run.origin not in FIRST_HAND:
+        return
+    paths = {anchor.path for cure in cures for anchor in cure.draft.anchors if anchor.hash}
+    texts = _texts(workspace, run, paths) if paths else {}
+    for cure in cures:
+        fresh = [_moved(anchor, texts.get(anchor.path)) for anchor in cure.draft.anchors]
+        held = tuple(anchor for anchor in fresh if anchor)
+        # If the bug is back and its test passes, that test no longer says anything about it.
+        undone = hunks.standing(hunks.of_text(cure.draft.text), texts.get) is hunks.Fix.UNDONE
+        if len(held) == len(fresh) and not undone:
+            yield cure, cure.draft._replace(anchors=held)
+
+
+def _moved(anchor: Anchor, text: str | None) -> Anchor | None:
+    """None if the code is gone, or unknown."""
+    if not anchor.hash or text is None:
+        return None if anchor.hash else anchor
+    if not anchor.symbol:
+        return anchors.around(anchor.path, text, [0])[0]
+    hashes = [each.hash for each in symbols_of(anchor.path, text) if each.name == anchor.symbol]
+    if not hashes:
+        return None
+    return anchor if anchor.hash in hashes else anchor._replace(hash=hashes[0])
+
+
+def _texts(workspace: Workspace, run: Activity, paths: set[str]) -> dict[str, str | None]:
+    """The files as the check saw them. Without a snapshot, as the last edit of each left them."""
+    if run.snapshot is None:
+        blobs = {path: _last_edited(workspace.store, run, path) for path in paths}
+    else:
+        try:
+            blobs = changes.blobs_at(workspace.project.common_dir, run.snapshot, paths)
+        except git.GitError:  # The commit has been rewritten and collected.
+            return {}
+    texts = changes.texts_of(workspace, {blob: path for path, blob in blobs.items() if blob})
+    return {path: texts.get(blob) for path, blob in blobs.items() if blob}
+
+
+def _last_edited(store: Store, run: Activity, path: str) -> str:
+    id = store.value(
+        "SELECT activity_id FROM observation WHERE worktree = ? AND kind = 'edit' "
+        "AND at BETWEEN ? AND ? AND summary = ? ORDER BY at DESC LIMIT 1",
+        *(run.worktree, run.at - 3600, run.at, path),
+    )
+    return ingest.stored(store, [id])[id].blob if id else ""
+
+
+def _finding(cure: Cure, draft: Draft, activity_id: int, run: Activity) -> Finding:
+    proof = cited("passed again", activity_id, run)
+    return Finding(cure.id, draft, f"{_SOURCE}{activity_id}", run.at, True, (proof,))

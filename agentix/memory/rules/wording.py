@@ -1,0 +1,42 @@
+"""How the rules put failures and changes into a node's words."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from agentix.checks.result import Failure
+from agentix.memory.finding import MAX_TITLE
+from agentix.privacy.redactor import cut
+
+_MAX_DIFF = 6000
+_FAILURES_NAMED = 3
+_MAX_PATH = 60
+
+
+def title(failure: Failure, relation: str, paths: Sequence[str]) -> str:
+    """The failure gives way, so that the path at the end stays in view."""
+    path = paths[0] if len(paths[0]) <= _MAX_PATH else f"…{paths[0][-_MAX_PATH:]}"
+    ending = f", {relation} {path}" + (f" and {len(paths) - 1} more" if paths[1:] else "")
+    start, room = headline(failure), MAX_TITLE - len(ending)
+    if len(start) > room:
+        start = re.sub(r"^[^\s\[]*(?:::|/)", "", start)
+    return (start if len(start) <= room else f"{start[: room - 1].rstrip()}…") + ending
+
+
+def headline(failure: Failure) -> str:
+    lines = failure.error.split("\n")
+    # Jest, Node and Rust open with a line that is the same for every assertion.
+    generic = lines[0].startswith(("expect(", "Expected values", "assertion `"))
+    error = " ".join(" ".join(lines[: 3 if generic else 1]).split())[:200]
+    return f"{failure.test[:200]} ({error})" if error else failure.test[:200]
+
+
+def failed(failures: Sequence[Failure]) -> list[str]:
+    lines = [f"Failed: {headline(failure)}" for failure in failures[:_FAILURES_NAMED]]
+    more = len(failures) - _FAILURES_NAMED
+    return [*lines, f"Failed: {more} more"] if more > 0 else lines
+
+
+def diff(files: Iterable[tuple[str, str]]) -> str:
+    """From paths and their hunks, in the form that `hunks.of_text` reads."""
+    parts = (f"--- {path}\n{hunks or '(content not kept)'}" for path, hunks in files)
+    return cut("\n".join(parts), _MAX_DIFF)
