@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Without compiled files, every process that a test or benchmark starts compiles agentix again.
+unexport PYTHONDONTWRITEBYTECODE
 HOSTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
 MORE_HOSTS := @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 

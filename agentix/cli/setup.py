@@ -9,6 +9,7 @@ from agentix.cli.reporting import reports
 from agentix.cli.terminal import say
 from agentix.errors import BadInput, Status
 from agentix.hosts import NAMES
+from agentix.importers import repository
 from agentix.install import setup
 from agentix.install.edits import INSTRUCTION_FILES
 from agentix.install.journal import Change, Outcome
@@ -104,6 +105,7 @@ def _start_background_work(here: Project, search: model.Search) -> None:
     with Workspace(here) as workspace:
         if search.mode is model.Mode.HYBRID:
             request_embedding(workspace.store)
+        repository.request(workspace)
         autostart.wake(workspace)
 
 

@@ -1,7 +1,7 @@
 """Imports, as jobs."""
 
-from agentix.capture.readers import Readers
+from agentix.importers.repository import READ_HISTORY, read_history
+from agentix.importers.staging import IMPORT, record_batch
 from agentix.queue.job import Task
 
-TASKS: tuple[Task, ...] = ()
-READERS: Readers = {}
+TASKS = (Task(IMPORT, record_batch), Task(READ_HISTORY, read_history))

@@ -18,7 +18,7 @@ from agentix.work import jobs as work
 from agentix.workers import upkeep
 from agentix.workspace import Workspace
 
-_PACKAGES = (memory, curation, recall, importers, gates, work)
+_PACKAGES = (memory, curation, recall, gates, work)
 _READERS = {
     type: [r for each in (*_PACKAGES, ledger) for r in each.READERS.get(type, ())] for type in Type
 }
@@ -38,7 +38,7 @@ def observe(workspace: Workspace, activity_id: int) -> Effect | None:
 
 TASKS = (
     Task(OBSERVE, observe),
-    *(task for each in (*_PACKAGES, code, upkeep) for task in each.TASKS),
+    *(task for each in (*_PACKAGES, importers, code, upkeep) for task in each.TASKS),
 )
 
 

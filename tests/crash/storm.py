@@ -10,6 +10,7 @@ import signal
 import subprocess
 import time
 from collections import Counter
+from functools import partial
 
 import psutil
 
@@ -122,6 +123,7 @@ class Storm:
                     for lease in statistics.held_leases(store):
                         if alive(_pid(lease)):
                             os.kill(_pid(lease), number)
+                            wait_for(partial(_has_halted, _pid(lease)), "the signal to land")
                             return lease
         return None
 
@@ -131,3 +133,12 @@ class Storm:
 
 def _pid(lease):
     return int(lease.worker.rpartition("/")[2])
+
+
+def _has_halted(pid):
+    """Every thread: one that ran on could take the write lock and be frozen with it."""
+    try:
+        states = [psutil.Process(thread.id).status() for thread in psutil.Process(pid).threads()]
+    except psutil.NoSuchProcess:
+        return not alive(pid)
+    return set(states) <= {psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD}

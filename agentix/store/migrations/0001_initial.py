@@ -261,6 +261,12 @@ class Hold(Table):
     until = seconds(null=True)
 
 
+class ImportBatch(Table):
+    id = serial()
+    validated = integer()
+    items = text()
+
+
 class Brief(Table):
     activity_id = integer(primary_key=True)
     occasion = text()
@@ -314,6 +320,7 @@ def up(migrator: Any, db: Any) -> None:
         StoreMeta,
         Activity,
         Blob,
+        ImportBatch,
         Ledger,
         Observation,
         Node,

@@ -1,6 +1,16 @@
 """The store's tables as they are today. A test keeps them equal to what the migrations build."""
 
-from agentix.store.models import base, capture, gates, ledger, memory, queue, recall, work
+from agentix.store.models import (
+    base,
+    capture,
+    gates,
+    importers,
+    ledger,
+    memory,
+    queue,
+    recall,
+    work,
+)
 
-MODULES = (base, queue, capture, memory, recall, ledger, gates, work)
+MODULES = (base, queue, capture, memory, importers, recall, ledger, gates, work)
 TABLES = tuple(base.Table.__subclasses__())

@@ -1,0 +1,131 @@
+"""`import` and `export`."""
+
+import json
+import os
+from typing import Any, NamedTuple
+
+import click
+
+from agentix.cli.reporting import json_option, report, reports, workspace
+from agentix.cli.terminal import progress, say
+from agentix.errors import BadInput
+from agentix.importers import export as exports
+from agentix.importers import importing
+from agentix.importers.importing import Imported
+from agentix.recall.jobs import request_embedding
+from agentix.workers.autostart import wake
+
+_IMPORT_KINDS = ("import", "read_history", "observe", "learn")
+
+
+def _show_imported(result: Imported) -> None:
+    say(
+        *(f"{place}: {error}" for place, error in result.errors),
+        *(f"  {line}" for line in result.preview),
+    )
+    say(*(f"{count} skipped: {reason}" for reason, count in result.skipped.items()))
+    told = f"{result.imported:,} items" + (
+        f" and {result.activities:,} activities" if result.activities else ""
+    )
+    verb = "Would import" if result.dry_run else "Imported"
+    say(f"{verb} {told}; {result.duplicate:,} known already, {result.rejected:,} rejected.")
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1)
+@click.option("--git", is_flag=True, help="The repository's history.")
+@click.option(
+    "--transcripts",
+    is_flag=True,
+    help="Your past Claude Code, Codex and Gemini conversations here.",
+)
+@click.option(
+    "--as-user", is_flag=True, help="A person vouches for these files: validate what they say."
+)
+@click.option("--dry-run", is_flag=True, help="Show what would be imported.")
+@click.option("--background", is_flag=True, help="Leave the recording to the service.")
+@reports(_show_imported, lambda result: BadInput.exit_code if result.rejected else 0)
+def import_(
+    paths: tuple[str, ...],
+    git: bool,
+    transcripts: bool,
+    as_user: bool,
+    dry_run: bool,
+    background: bool,
+) -> Imported:
+    """Bring knowledge in, as proposed. Importing the same thing again adds nothing.
+
+    Each of PATHS is a Markdown file, a log, JSON Lines, a transcript, another tool's store, or a
+    folder of them. The project's own folder means its history, instruction files and decision
+    records.
+
+    \b
+    Example: agentix import . --dry-run
+    """
+    from agentix.workers import drain
+
+    if not (paths or git or transcripts):
+        workspace()
+        raise BadInput("Say what to import: a file, a folder such as `.`, --git or --transcripts.")
+    here = workspace()
+    with progress("Reading", None) as advance:
+        result = importing.run(
+            here,
+            paths,
+            git=git,
+            past_conversations=transcripts,
+            validated=as_user,
+            dry_run=dry_run,
+            progress=advance,
+        )
+    if not (dry_run or background):
+        with progress("Recording", drain.waiting(here)) as advance:
+            drain.drain(here, advance, only=_IMPORT_KINDS)
+    if not dry_run:
+        request_embedding(here.store)
+        wake(here)
+    return result
+
+
+class Exported(NamedTuple):
+    total: int
+    path: str | None = None
+    items: list[Any] | None = None  # With no file to write to.
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(dir_okay=False))
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "markdown"]),
+    help="Default: jsonl, or by FILE's ending.",
+)
+@json_option
+def export(file: str | None, form: str | None, as_json: bool) -> None:
+    """Write all knowledge to FILE, or to standard output.
+
+    `agentix import FILE --as-user` reads JSON Lines back with nothing lost.
+
+    \b
+    Example: agentix export memory.md
+    """
+    here = workspace()
+    for_people = form == "markdown" if form else bool(file and file.lower().endswith(".md"))
+    lines = (exports.markdown if for_people else exports.json_lines)(here)
+    if file:
+        if not os.path.isdir(os.path.dirname(path := os.path.abspath(file))):
+            raise BadInput(f"There is no folder {os.path.dirname(path)}. Make it first.")
+        with click.open_file(path, "w", encoding="utf-8", atomic=True) as output:
+            total = sum(bool(output.write(f"{line}\n")) for line in lines)
+        report(
+            Exported(total, path),
+            lambda _: say(f"Wrote {total:,} nodes to {path}."),
+            as_json=as_json,
+        )
+    elif as_json:
+        items = list(lines if for_people else map(json.loads, lines))
+        report(Exported(len(items), items=items), print, as_json=True)
+    else:
+        for line in lines:
+            say(line)

@@ -1,0 +1,52 @@
+"""Taking memory out: JSON Lines that import again whole, or Markdown for people."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from agentix.memory import dumps, nodes, visibility
+from agentix.memory.finding import State
+from agentix.memory.nodes import Node
+from agentix.results import iso_time
+from agentix.workspace import Workspace
+
+_NODES_AT_A_TIME = 1000
+
+
+def json_lines(workspace: Workspace) -> Iterator[str]:
+    """One line for each node. `agentix` holds its occurrences, evidence, rulings and trials."""
+    for node in _all(workspace):
+        yield json.dumps(
+            {
+                "id": node.id,
+                "kind": node.kind,
+                "state": node.state,
+                "text": node.text,
+                "paths": node.paths,
+                "created_at": iso_time(node.created_at),
+                "agentix": dumps.dump(workspace.store, node.id),
+            }
+        )
+
+
+def markdown(workspace: Workspace) -> Iterator[str]:
+    """One section for each node in use. Its text is fenced, so that it stays text."""
+    current = (node for node in _all(workspace) if node.state is not State.OBSOLETE)
+    for kind, group in groupby(map(visibility.withheld, current), lambda node: node.kind):
+        for number, node in enumerate(group):
+            heading = "" if number else f"# {kind.replace('_', ' ').capitalize()}\n\n"
+            facts = f"{node.state}, {iso_time(node.created_at)[:10]}, seen {node.occurrences}x"
+            body = "\n".join([node.text, *(f"Path: {path}" for path in node.paths)])
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
+            yield f"{heading}## {node.id} ({facts})\n\n{fence}text\n{body}\n{fence}\n"
+
+
+def _all(workspace: Workspace) -> Iterator[Node]:
+    with workspace.store.reading():
+        ids = [
+            id
+            for (id,) in workspace.store.rows("SELECT id FROM node ORDER BY kind, created_at, id")
+        ]
+        for start in range(0, len(ids), _NODES_AT_A_TIME):
+            yield from nodes.load(workspace, ids[start : start + _NODES_AT_A_TIME])

@@ -1,0 +1,87 @@
+"""What a repository's commits teach: fixes, reverts, fragile files, files that change together."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+
+from agentix.importers.commits import Commit
+from agentix.importers.item import Item
+from agentix.memory.finding import Kind
+
+RECENT = 1000  # Commits that say how files behave today.
+
+_FIX = re.compile(r"(?i)(?:^|[\]:)] *|-- )(?:bug ?|hot)?fix(?:e[sd])?\b|^bug\b")
+_TRIVIAL = re.compile(
+    r"(?i)\b(?:typos?|spelling|grammar|lint\w*|format(?:ting)?|whitespace|style|docs?|docstrings?"
+    r"|readme|changelog|comments?|ci|flake8|mypy|pyright|ruff|pre-commit|typing|type hints?|wip)\b"
+)
+_REVERTED = re.compile(r"This reverts commit ([0-9a-f]{7,})[^.]*\.?")
+_TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id|cc):.*\n?")
+_NOT_CODE = re.compile(
+    r"(?i)(?:^|/)(?:docs?|changelog\w*|changes|news|\.github|locale)/"
+    r"|\.(?:md|rst|txt|lock|sum|po|mo|png|svg)$|(?:^|/)(?:changelog|changes|authors|[\w-]+-lock\.\w+)$"
+)
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|testing|__tests__|spec)/|(?:^|/)test_|[._](?:test|spec)s?\.\w+$"
+)
+_FOCUSED = 10  # A commit that changes more files says little about any one of them.
+_FIXES_PER_FILE = 5
+_MAX_MESSAGE = 2000
+
+
+def lessons(commits: list[Commit]) -> Iterator[Item]:
+    """Reverts, and the latest few fixes of each file. A fix that was reverted teaches nothing."""
+    reverted = tuple(sha for commit in commits for sha in _REVERTED.findall(commit.message))
+    told = Counter[str]()
+    for commit in commits:
+        if commit.sha.startswith(reverted) or not (paths := _code(commit)):
+            continue
+        if commit.message.startswith(("Revert ", "revert")) or _REVERTED.search(commit.message):
+            yield _item(Kind.REVERT, commit, paths)
+        elif fixed := [path for path in _fixed(commit) if told[path] < _FIXES_PER_FILE]:
+            told.update(fixed)
+            if len(commit.message.split()) >= 3:
+                yield _item(Kind.FIX, commit, paths)
+
+
+def patterns(commits: list[Commit]) -> Iterator[Item]:
+    """Each has a `key` that stays the same while its numbers change."""
+    recent = [commit for commit in commits[:RECENT] if commit.size <= _FOCUSED]
+    changes = Counter(path for commit in recent for path in _code(commit))
+    fixes = Counter(path for commit in recent for path in _fixed(commit))
+    for path, count in fixes.most_common(20):
+        if count >= 3 and count >= changes[path] / 4:
+            text = f"{path} is fragile: {count} of its last {changes[path]} changes were fixes."
+            yield Item(Kind.FRAGILE, text, None, (path,), recent[0].at, key=path)
+    pairs = Counter(pair for commit in recent for pair in combinations(sorted(_code(commit)), 2))
+    for (one, other), together in pairs.most_common(200):
+        rarer, partner = sorted((one, other), key=changes.__getitem__)
+        # A file that changes with everything is no particular file's partner.
+        if (
+            together >= 4
+            and together >= 0.6 * changes[rarer]
+            and together >= 0.25 * changes[partner]
+        ):
+            text = (
+                f"{rarer} usually changes with {partner} ({together} of {changes[rarer]} commits)."
+            )
+            yield Item(Kind.COUPLING, text, None, (one, other), recent[0].at, key=f"{one}\0{other}")
+
+
+def _code(commit: Commit) -> list[str]:
+    return [path for path in commit.paths if not _NOT_CODE.search(path)]
+
+
+def _fixed(commit: Commit) -> list[str]:
+    subject = commit.message.partition("\n")[0][:300]
+    if commit.size > _FOCUSED or not _FIX.search(subject) or _TRIVIAL.search(subject):
+        return []
+    return [path for path in _code(commit) if not _TEST.search(path)]
+
+
+def _item(kind: Kind, commit: Commit, paths: list[str]) -> Item:
+    text = _TRAILER.sub("", _REVERTED.sub("", commit.message[: 50 * _MAX_MESSAGE]))
+    text = re.sub(r"\n{3,}", "\n\n", text).strip() or commit.message
+    # The author's time survives an amend or a rebase, so the commit is not learned twice.
+    return Item(kind, text, commit.sha[:12], tuple(paths[:_FOCUSED]), commit.at, key=f"{commit.at}")

@@ -1,0 +1,76 @@
+import itertools
+
+import pytest
+
+_versions = itertools.count()
+
+
+def change(repo, message, *paths):
+    for path in paths:
+        repo.write(path, "same line\n" * 20 + f"x = {next(_versions)}\n")
+    repo.commit(message)
+
+
+def titles(repo, kind):
+    return sorted(node["title"] for node in repo.nodes(kind))
+
+
+@pytest.fixture
+def past(repo):
+    for number in range(4):
+        change(
+            repo,
+            f"Fix rounding of tax, case {number}\n\nSigned-off-by: Dev <d@example.com>",
+            "tax.py",
+            "rates.py",
+        )
+    change(repo, "Fix typo in a comment", "tax.py")
+    change(repo, "Fix the install guide", "docs/install.md")
+    change(repo, "Add a prefix to fixtures", "cart.py")
+    change(repo, "Fix slow totals with a cache", "cart.py")
+    sha = repo.git("rev-parse", "HEAD").strip()
+    repo.git("revert", "--no-commit", "HEAD")
+    repo.commit(
+        f'Revert "Fix slow totals with a cache"\n\nThis reverts commit {sha}.'
+        "\n\nIt served stale prices."
+    )
+    repo.git("mv", "tax.py", "vat.py")
+    repo.commit("Rename")
+    return repo
+
+
+def test_history_teaches_fixes_reverts_and_patterns_once(past):
+    assert [past.ask("import", "--git")["imported"] for _ in range(2)] == [5, 0]
+    assert titles(past, "fix") == [f"Fix rounding of tax, case {number}" for number in range(4)]
+    assert {(*node["paths"], "Signed" in node["text"]) for node in past.nodes("fix")} == {
+        ("rates.py", "vat.py", False)
+    }
+    assert past.nodes("revert")[0]["text"].endswith("\n\nIt served stale prices.")
+    assert titles(past, "fragile")[1] == "vat.py is fragile: 4 of its last 6 changes were fixes."
+    assert titles(past, "coupling") == ["rates.py usually changes with vat.py (4 of 4 commits)."]
+
+
+def test_a_pattern_that_no_longer_holds_goes(past):
+    past.ask("import", "--git")
+    for _ in range(3):
+        change(past, "Add a rate", "rates.py")
+        change(past, "Add a country", "vat.py")
+    past.ask("import", "--git")
+    assert titles(past, "coupling") == []
+
+
+def test_init_and_each_commit_queue_the_history(make_repo):
+    repo = make_repo().with_shop()
+    repo.configure()
+    change(repo, "Fix the total of an empty cart", "cart.py", "test_cart.py")
+    repo.ask("init", "--host", "claude", "--no-model")
+    repo.drain()
+    change(repo, "Fix the count of an empty cart", "cart.py", "test_cart.py")
+    repo.drain()
+    repo.git("commit", "--amend", "--no-edit", "--allow-empty", "--quiet")
+    repo.drain()
+    assert [node["occurrences"] for node in repo.nodes("fix")] == [1, 1]
+
+
+def test_a_repository_with_no_commit_has_no_history(make_repo):
+    assert make_repo().init().ask("import", ".")["status"] == "OK"
