@@ -11,7 +11,7 @@ from agentix.code.changes import Change
 from agentix.code.graph import Graph, family
 from agentix.code.index import CodeIndex
 from agentix.code.recording import Traces
-from agentix.errors import Status
+from agentix.errors import BadInput, Status
 from agentix.workspace import Workspace
 
 _MAX_REASONS = 20
@@ -27,10 +27,11 @@ class Affected(NamedTuple):
     widened: list[str]  # Why there are more tests than the imports or the recording alone give.
     narrowed: bool  # A recording left some out.
     everything: bool  # The change cannot be traced, so run the project's whole suite.
+    rest: str = ""  # After a limit, the command that lists all tests and how to run them.
 
     @property
     def status(self) -> Status:
-        return Status.OK if self.tests or self.everything else Status.NO_RESULTS
+        return Status.OK if self.total or self.everything else Status.NO_RESULTS
 
 
 def affected(
@@ -44,6 +45,27 @@ def affected(
         named = [t for t in targets if "::" not in t and not os.path.lexists(os.path.join(root, t))]
         graph = Graph(index, named)
         return select(graph, changes.of_targets(graph, targets, since or "HEAD"))
+
+
+def asked(
+    workspace: Workspace, targets: Sequence[str], *, since: str | None, limit: int | None
+) -> Affected:
+    """For targets that someone typed, where a mistake must not read as "no tests to run"."""
+    if not targets and since is None:
+        raise BadInput("Give a target, or the commit that changes are counted since, such as HEAD.")
+    root = workspace.project.root
+    for path in (target.partition("::")[0] for target in targets):
+        there = os.path.lexists(os.path.join(root, path))
+        if os.path.isabs(path) or not (there or changes.was_tracked(root, path)):
+            raise BadInput(f"There is no file {path} in {root}, and git knows of none.")
+    result = affected(workspace, targets, since=since)
+    if limit is None or result.total <= limit:
+        return result
+    # The command names every test, so it is as long as the list.
+    whole = ["agentix", "code", "affected", *targets, *(["--since", since] if since else [])]
+    return result._replace(
+        tests=result.tests[:limit], command="", commands=[], rest=shlex.join(whole)
+    )
 
 
 def dependencies(workspace: Workspace, tests: Iterable[str]) -> dict[str, set[str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentix import files, git
-from agentix.code.graph import Graph
+from agentix.code.graph import Graph, is_under
 from agentix.code.recording import function_hashes, outermost_functions
 from agentix.code.symbols import outline_of
 from agentix.errors import BadInput
@@ -17,6 +17,13 @@ class Change(NamedTuple):
     path: str
     functions: frozenset[str] = frozenset()  # The bodies that changed, if nothing else did.
     why_whole: str = ""
+
+
+def was_tracked(root: str, path: str) -> bool:
+    literal = {"GIT_LITERAL_PATHSPECS": "1"}
+    return bool(
+        git.run(root, "log", "-1", "--all", "--format=%h", "--", path, env=literal, accept=(0, 128))
+    )
 
 
 def commit_of(root: str, reference: str) -> str:
@@ -34,19 +41,23 @@ def paths_since(root: str, reference: str) -> list[str]:
     return list(filter(str.isprintable, git.records(changed + untracked)))
 
 
-def of_targets(graph: Graph, targets: Iterable[str], base: str) -> Iterator[Change]:
+def of_targets(graph: Graph, targets: Iterable[str], base: str | None) -> Iterator[Change]:
     """A folder stands for its files. A file stands for how it differs from `base`, if it does."""
     paths: dict[str, None] = {}
     for given in targets:
         if "::" in given:
             yield _of_symbol(graph, given)
         elif given not in graph.files and os.path.isdir(os.path.join(graph.index.root, given)):
-            inside = [p for p in graph.files if given == "." or p.startswith(f"{given}/")]
+            inside = [p for p in graph.files if is_under(p, given)]
             paths |= dict.fromkeys(inside or [given])
         else:
             paths[given] = None
     compared = [path for path in paths if path.endswith(".py") and path in graph.files]
-    old = _versions(graph.index.root, base, compared) if len(compared) <= _MAX_COMPARED else None
+    old = (
+        _versions(graph.index.root, base, compared)
+        if base and len(compared) <= _MAX_COMPARED
+        else None
+    )
     for path in paths:
         if old is None or path not in compared:
             yield Change(path, why_whole="counts as a whole" if path in graph.files else "is gone")

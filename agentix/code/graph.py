@@ -126,6 +126,10 @@ class Graph:
         """These files and all that import them, the nearest first, each with the next step back."""
         return _reach(self.importers, paths)
 
+    def require(self, place: str) -> None:
+        if place != "." and not any(is_under(path, place) for path in self.files):
+            raise BadInput(f"The index has no file or folder {place}.")
+
     def target(self, given: str) -> Target:
         """`PATH`, `PATH::qualified.name`, or the end of that name where only one symbol has it."""
         path, _, name = given.partition("::")
@@ -143,6 +147,10 @@ class Graph:
             problem = f"several symbols that end in {name}" if names else f"no symbol {name}"
             raise BadInput(f"{path} has {problem}. See `agentix code symbols {path}`.")
         return Target(path, found[-1])
+
+
+def is_under(path: str, place: str) -> bool:
+    return place in (".", path) or path.startswith(f"{place}/")
 
 
 def family(path: str) -> str:

@@ -23,6 +23,8 @@ SYMBOL_COLUMNS = "name, kind, start_line, end_line, hash, signature, doc"
 _PATHS_PER_QUERY = 5000
 # A file can change again within the tick of its timestamp, so a recent one is always read.
 _RECENT_NANOSECONDS = 50_000_000
+_SWEEP_NANOSECONDS = 60_000_000_000  # A time further ahead is a wrong clock, not a new change.
+_RECENT = "?"
 _MOST_READ_IN_A_HOOK = 100
 _NO_CODE = "e3b0c44298fc1c14"  # The hash of an empty file, which says nothing of where it went.
 # `shift` holds what `links` has not caught up with: files that came or went, or else changed.
@@ -152,9 +154,13 @@ class CodeIndex:
     def _update(
         self, stamps: dict[str, str], known: dict[str, str], progress: Progress, most: int | None
     ) -> Indexed:
-        stale = [path for path, stamp in stamps.items() if stamp != known.get(path) or not stamp]
+        stale = [
+            path
+            for path, stamp in stamps.items()
+            if stamp != known.get(path) or stamp[-1] == _RECENT
+        ]
         if most is not None:
-            stale = sorted(stale, key=lambda path: stamps[path] or "~", reverse=True)[:most]
+            stale = sorted(stale, key=stamps.__getitem__, reverse=True)[:most]
         if removed := [(path,) for path in known.keys() - stamps.keys()]:
             with self.cache.transaction():
                 self._forget(removed)
@@ -209,14 +215,9 @@ class CodeIndex:
             except OSError:
                 continue
             if stat.S_ISREG(info.st_mode):
-                recent = (
-                    abs(now - info.st_ctime_ns) < _RECENT_NANOSECONDS
-                    or now < info.st_ctime_ns <= time.time_ns()
-                )
-                yield (
-                    path,
-                    "" if recent else f"{info.st_ctime_ns}:{info.st_mtime_ns}:{info.st_size}",
-                )
+                stamp = f"{info.st_ctime_ns}:{info.st_mtime_ns}:{info.st_size}"
+                recent = -_SWEEP_NANOSECONDS < now - info.st_ctime_ns < _RECENT_NANOSECONDS
+                yield path, stamp + _RECENT if recent else stamp
 
 
 def _likeliest(anchor: Anchor, paths: list[str]) -> str | None:

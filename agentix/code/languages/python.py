@@ -33,6 +33,7 @@ _QUERY = """
     (#eq? @_name "pytest_plugins")))
 (comment) @comment
 (string_content) @text
+(subscript "[" . (_) . "," @text . "]")
 (block) @block
 (parenthesized_expression) @parens
 """
@@ -193,6 +194,15 @@ def _is_test(path: str) -> bool:
     return bool(re.search(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests)\.py$", path))
 
 
+def _commands(layout: Layout, tests: list[str]) -> list[list[str]]:
+    """One run for each project, as pytest reads one configuration."""
+    projects: dict[str, list[str]] = {}
+    for test in tests:
+        project = layout.nearest(parent(test), "pytest.ini", "tox.ini", *_PROJECT_FILES) or ""
+        projects.setdefault(parent(project), []).append(test)
+    return [["pytest", *projects[project]] for project in sorted(projects)]
+
+
 LANGUAGE = Language(
     "python",
     _grammar,
@@ -200,7 +210,7 @@ LANGUAGE = Language(
     _imports,
     _resolve,
     _is_test,
-    lambda _, tests: [["pytest", *tests]],
+    _commands,
     implied=_implied,
     loaders=frozenset([*_LOADERS, *_PATH_LOADERS]),
     optional_bytes=b"\\",

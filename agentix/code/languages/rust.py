@@ -26,7 +26,8 @@ _QUERY = """
  (type_item) (const_item) (static_item) (macro_definition) (impl_item) (mod_item body: (_))
 ] @definition
 [(use_declaration) (mod_item !body) (extern_crate_declaration)] @import
-[(scoped_identifier path: (identifier)) (scoped_type_identifier path: (identifier))] @import
+(scoped_identifier path: [(identifier) (crate) (super)]) @import
+(scoped_type_identifier path: [(identifier) (crate) (super)]) @import
 (call_expression function: [(identifier) (scoped_identifier) (field_expression)] @call)
 (generic_function function: (_) @call)
 (struct_expression name: (_) @call)
@@ -50,6 +51,7 @@ _KINDS = {
     "static_item": "variable",
 }
 _DECLARED = "mod "  # Starts the module of an Import that is a `mod` item. A path follows.
+_PATHS = ("scoped_identifier", "scoped_type_identifier")
 _TARGET_FOLDERS = ("tests", "examples", "benches", "src/bin")
 
 
@@ -92,15 +94,19 @@ def _imports(node: "Node") -> Iterator[Import]:
         yield Import(field(node, "name"), "", field(node, "alias") or field(node, "name"), at)
     elif argument := node.child_by_field_name("argument"):
         for parts, alias in _used(argument, []):
-            for _ in inline:  # `super` leaves an inline module before it leaves the file.
-                parts = (
-                    ["self", *parts[1:]]
-                    if parts[:1] == ["super"] and parts[1:2] != ["super"]
-                    else parts[parts[:1] == ["super"] :]
-                )
-            yield Import("::".join(parts), "", alias, at)
-    elif (head := field(node, "path"))[:1].islower():  # Another crate needs no `use`.
-        yield Import(head, "", "", at, Mode.IMPLIED)
+            yield Import(_from_file(parts, len(inline)), "", alias, at)
+    elif text(node)[:1].islower():  # A path needs no `use`.
+        while node.parent and node.parent.type in _PATHS:
+            node = node.parent
+        if node.parent and "use_" not in node.parent.type:
+            parts = re.findall(r"\w+", text(node).partition("<")[0])
+            yield Import(_from_file(parts, len(inline)), "", ".".join(parts), at, Mode.DEFERRED)
+
+
+def _from_file(parts: list[str], depth: int) -> str:
+    """`super` leaves the inline modules around it before it leaves the file."""
+    climbs = min(parts.count("super"), depth)
+    return "::".join(["self", *parts[climbs:]] if climbs else parts)
 
 
 def _used(node: "Node", before: list[str]) -> Iterator[tuple[list[str], str]]:

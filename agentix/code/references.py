@@ -1,0 +1,214 @@
+"""Which symbol a call or a base names, followed through imports, re-exports and inheritance.
+
+There is no type inference. A call on a receiver of unknown type is reported as a possible use.
+"""
+
+import json
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import cache
+from typing import Any, NamedTuple
+
+from agentix.code.graph import Graph, Target
+from agentix.code.languages.contract import EVERYTHING
+from agentix.code.symbols import CALLABLE, Symbol
+
+_SELF = ("self", "this", "cls", "Self")
+_CONSTRUCTORS = ("__init__", "__new__", "constructor")
+_Seen = set[tuple[str, str]]
+
+
+class How(StrEnum):
+    """From the surest to the least sure."""
+
+    EXTENDS = "extends"
+    CALLS = "calls"
+    IMPORTS = "imports"
+    MAY_CALL = "may call"
+
+
+class Use(NamedTuple):
+    target: Target
+    how: How
+
+
+class References:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._stored = cache(self._load)
+        self._symbols = cache(self._symbols_of)
+        self._in_file = cache(self._from_file)
+
+    def imported(self, path: str) -> Iterator[Target]:
+        """The symbols of other files that a file names, in its imports or in calls through them."""
+        aliases = {alias for alias, _, _ in self._stored("bindings", path)}
+        called = {name for names in self._stored("calls", path).values() for name in names}
+        for name in aliases | {
+            n for n in called if "" in aliases or n.partition(".")[0] in aliases
+        }:
+            if name and (found := self._in_file(path, name)) and found.path != path:
+                yield found
+
+    def dependencies(self, target: Target) -> list[Use]:
+        """What it calls and extends outside itself; for a file, the files that it imports."""
+        if not target.symbol:
+            edges = self._graph.edges(target.path)
+            return [Use(Target(edge.target), How.IMPORTS) for edge in edges if edge.line]
+        found = {
+            Use(used, how): None
+            for owner, name, how in self._written(target.path)
+            if _within(owner, target.symbol.name)
+            if (used := self.resolve(target.path, owner, name)) and not _holds(target, used)
+        }
+        return list(found)
+
+    def consumers(self, target: Target) -> list[Use]:
+        """The surest first, and tests after other code."""
+        graph = self._graph
+        if target.symbol:
+            uses = set(self._users(target, target.symbol))
+        else:
+            edges = (
+                edge for path in graph.importers.get(target.path, ()) for edge in graph.edges(path)
+            )
+            uses = {
+                Use(Target(e.source), How.IMPORTS)
+                for e in edges
+                if e.target == target.path and e.line
+            }
+        calling = {use.target.path for use in uses if use.how in (How.CALLS, How.EXTENDS)}
+        order = list(How).index
+        return sorted(
+            (use for use in uses if use.how is not How.IMPORTS or use.target.path not in calling),
+            key=lambda use: (order(use.how), use.target.path in graph.tests, str(use.target)),
+        )
+
+    def resolve(self, path: str, owner: str, name: str) -> Target | None:
+        """What a name means when it is written inside `owner`."""
+        head, _, rest = name.partition(".")
+        symbols, scope = self._symbols(path), owner
+        while scope and head:
+            around = symbols.get(scope)
+            is_type = around is None or around.kind not in CALLABLE
+            if head in _SELF and is_type and rest:
+                return self._member(path, scope, rest, set())
+            # Only in Java does a method see the members of its class without `this`.
+            if (not is_type or path.endswith((".java", ".rs"))) and (
+                inner := symbols.get(f"{scope}.{name}")
+            ):
+                return Target(path, inner)
+            scope = scope.rpartition(".")[0]
+        return self._in_file(path, name) if head else None
+
+    def _users(self, target: Target, symbol: Symbol) -> Iterator[Use]:
+        owner, _, leaf = symbol.name.rpartition(".")
+        if leaf in _CONSTRUCTORS and (made := self._symbols(target.path).get(owner)):
+            yield from self._users(Target(target.path, made), made)
+        reachable = self._graph.dependants(target.path)
+        names, known = [leaf], {leaf}
+        for wanted in names:  # It grows by each name under which the symbol is imported.
+            sql = "SELECT path FROM usage WHERE instr(calls || bases || imports, ?)"
+            for (path,) in self._graph.index.cache.rows(sql, wanted):
+                if path not in reachable and symbol.kind != "method":
+                    continue
+                for alias, name, _ in self._stored("bindings", path):
+                    if wanted in (name, alias) and _same(self._in_file(path, alias), target):
+                        names += [] if alias in known else [alias]
+                        known.add(alias)
+                        if path != target.path:
+                            yield Use(Target(path), How.IMPORTS)
+                yield from self._calls_in(path, wanted, target, may=path in reachable)
+
+    def _calls_in(self, path: str, wanted: str, target: Target, *, may: bool) -> Iterator[Use]:
+        assert target.symbol
+        for owner, name, how in self._written(path):
+            if wanted not in name or wanted not in name.split("."):
+                continue
+            user = Target(path, self._symbols(path).get(owner))
+            if _holds(target, user):
+                continue
+            used = self.resolve(path, owner, name)
+            if used and _holds(target, used):
+                yield Use(user, how)
+            elif target.symbol.kind == "method" and name.endswith(f".{wanted}"):
+                # A base class calls the methods that override its own.
+                overridden = used and name.startswith(_SELF) and self._inherits(target, used)
+                if overridden or (may and not used):
+                    yield Use(user, How.MAY_CALL)
+
+    def _inherits(self, method: Target, other: Target) -> bool:
+        assert method.symbol
+        owner, _, leaf = method.symbol.name.rpartition(".")
+        return _same(self._inherited(method.path, owner, leaf, set()), other)
+
+    def _written(self, path: str) -> Iterator[tuple[str, str, How]]:
+        for column, how in (("bases", How.EXTENDS), ("calls", How.CALLS)):
+            for owner, names in self._stored(column, path).items():
+                yield from ((owner, name, how) for name in names)
+
+    def _from_file(self, path: str, name: str) -> Target | None:
+        return self._lookup([path], name, set())
+
+    def _lookup(self, paths: list[str], name: str, seen: _Seen) -> Target | None:
+        """Several paths are one package. `seen` ends circles of re-exports."""
+        paths = [path for path in paths if (path, name) not in seen]
+        seen.update((path, name) for path in paths)
+        for path in paths:
+            if symbol := self._symbols(path).get(name):
+                return Target(path, symbol)
+        head, _, rest = name.partition(".")
+        for path in paths:
+            if symbol := self._symbols(path).get(head):
+                return self._member(path, head, rest, seen) or Target(path, symbol)
+        for path in paths if name.count(".") < 12 else ():
+            for alias, bound, files in self._stored("bindings", path):
+                if bound == EVERYTHING:
+                    inner = name
+                elif alias and _within(name, alias):
+                    inner = (bound + name[len(alias) :]).strip(".") or head
+                else:
+                    continue
+                if found := self._lookup(files, inner, seen):
+                    return found
+        return None
+
+    def _member(self, path: str, owner: str, name: str, seen: _Seen) -> Target | None:
+        if symbol := self._symbols(path).get(f"{owner}.{name}"):
+            return Target(path, symbol)
+        return self._inherited(path, owner, name, seen)
+
+    def _inherited(self, path: str, owner: str, name: str, seen: _Seen) -> Target | None:
+        if (key := (path, f"{owner}:{name}")) in seen:
+            return None
+        seen.add(key)
+        for written in self._stored("bases", path).get(owner, ()):
+            base = self._lookup([path], written, seen)
+            if (
+                base
+                and base.symbol
+                and (found := self._member(base.path, base.symbol.name, name, seen))
+            ):
+                return found
+        return None
+
+    def _symbols_of(self, path: str) -> dict[str, Symbol]:
+        return {symbol.name: symbol for symbol in self._graph.index.stored_symbols(path)}
+
+    def _load(self, column: str, path: str) -> Any:
+        table, empty = ("link", "[]") if column == "bindings" else ("usage", "{}")
+        sql = f"SELECT {column} FROM {table} WHERE path = ?"
+        return json.loads(self._graph.index.cache.value(sql, path) or empty)
+
+
+def _within(name: str, outer: str) -> bool:
+    return name == outer or name.startswith(f"{outer}.")
+
+
+def _holds(outer: Target, inner: Target) -> bool:
+    if outer.path != inner.path or not outer.symbol or not inner.symbol:
+        return False
+    return _within(inner.symbol.name, outer.symbol.name)
+
+
+def _same(one: Target | None, other: Target) -> bool:
+    return str(one) == str(other)

@@ -1,0 +1,173 @@
+import json
+
+from agentix.code.affected import affected
+from agentix.code.graph import Graph
+from agentix.code.index import CodeIndex
+
+
+def graph_of(repo):
+    with CodeIndex(repo.workspace) as index:
+        return Graph(index)
+
+
+def written(graph, path):
+    """What each line of a file imports."""
+    lines = {}
+    for edge in graph.edges(path):
+        lines.setdefault(edge.line, []).append(edge.target)
+    return {line: " ".join(targets) for line, targets in lines.items() if line}
+
+
+def gaps(graph):
+    return [(gap.path, gap.line, gap.kind) for gap in graph.gaps]
+
+
+def test_python(project):
+    app = """from . import sibling
+from ..top import thing
+import shop.space.inner as inner
+import json, requests
+from shop import exported
+import_module(f"shop.plugins.{name}")
+from .missing import x
+import_module(name)
+import helper
+"""
+    empty = "sub/__init__ sub/sibling top space/inner plugins/a json".split()
+    graph = graph_of(project({
+        **{f"src/shop/{name}.py": "" for name in empty},
+        "src/shop/__init__.py": "from .top import exported",
+        "src/shop/sub/app.py": app,
+        "tools/helper.py": "",
+        "tests/conftest.py": "pytest_plugins = ['shop.top']",
+        "tests/unit/test_a.py": "",
+    }))  # fmt: skip
+    assert written(graph, "src/shop/sub/app.py") == {
+        1: "src/shop/sub/sibling.py",
+        2: "src/shop/top.py",
+        3: "src/shop/space/inner.py",
+        5: "src/shop/__init__.py",
+        6: "src/shop/plugins/a.py",
+        9: "tools/helper.py",
+    }
+    assert [gap[1:] for gap in gaps(graph)] == [(7, "unresolved"), (8, "computed")]
+    assert "src/shop/top.py" in graph.dependencies("tests/unit/test_a.py")
+
+
+def test_typescript(project):
+    app = """import a from "./a.js";
+import { b } from "./folder";
+import type { C } from "@/c";
+export * from "@shop/ui/button";
+const { d } = require("@shop/ui");
+await import("lib/e");
+import "./style.css";
+import f = require("#f");
+import React from "react";
+import gone from "@/gone";
+require(name);
+"""
+    ui = {"name": "@shop/ui", "exports": {".": {"import": "./dist/main.js"}, "./*": "./src/*.tsx"}}
+    web = {"imports": {"#f": "./src/f.cjs"}, "devDependencies": {"vitest": "1"}}
+    empty = "a.ts folder/index.tsx c.ts style.css f.cjs".split()
+    repo = project({
+        **{f"web/src/{name}": "" for name in empty},
+        "base.json": '{/* x */"compilerOptions": {"baseUrl": "web", "paths": {"@/*": ["src/*"],}}}',
+        "web/tsconfig.json": '{"extends": "../base", // "x"\n}',
+        "web/package.json": json.dumps(web),
+        "web/lib/e.mts": "",
+        "web/src/app.tsx": app,
+        "web/src/app.test.ts": "import './app'",
+        "ui/package.json": json.dumps(ui),
+        "ui/src/main.ts": "",
+        "ui/src/button.tsx": "",
+    })  # fmt: skip
+    graph = graph_of(repo)
+    assert written(graph, "web/src/app.tsx") == {
+        1: "web/src/a.ts",
+        2: "web/src/folder/index.tsx",
+        3: "web/src/c.ts",
+        4: "ui/src/button.tsx",
+        5: "ui/src/main.ts",
+        6: "web/lib/e.mts",
+        7: "web/src/style.css",
+        8: "web/src/f.cjs",
+    }
+    assert [gap[1:] for gap in gaps(graph)] == [(10, "unresolved"), (11, "computed")]
+    command = affected(repo.workspace, ["ui/src/main.ts"]).command
+    assert command == "env -C web npx --no -- vitest run src/app.test.ts"
+    repo.replace("base.json", "src/*", "other/*")
+    assert 3 not in written(graph_of(repo), "web/src/app.tsx")
+
+
+def test_go(project):
+    repo = project({
+        "api/go.mod": "module example.com/shop\nrequire example.com/shop/far v1.0.0\n",
+        "api/main.go": 'package main\nimport (\n"fmt"\n"example.com/shop/cart"\n'
+        '"example.com/shop/far"\n"example.com/shop/gone"\n)\n',
+        "api/cart/a.go": "package cart\n",
+        "api/cart/b.go": "package cart\n",
+        "api/cart/a_test.go": "package cart\n",
+    })  # fmt: skip
+    graph = graph_of(repo)
+    assert written(graph, "api/main.go") == {4: "api/cart/a.go api/cart/b.go"}
+    assert gaps(graph) == [("api/main.go", 6, "unresolved")]
+    assert affected(repo.workspace, ["api/cart/b.go"]).command == "go -C api test ./cart"
+
+
+def test_rust(project):
+    item = "use crate::tax::{self, of};\nuse super::Cart;\nuse std::fmt;\nmod gone;\n"
+    repo = project({
+        "shop/Cargo.toml": '[package]\nname = "my-shop"\n',
+        "shop/src/lib.rs": 'mod cart;\nmod tax;\n#[path = "odd/x.rs"]\nmod y;\n',
+        "shop/src/cart.rs": "pub mod item;\n#[cfg(test)]\nmod tests {\nuse super::*;\n}\n",
+        "shop/src/cart/item.rs": item,
+        "shop/src/tax/mod.rs": "",
+        "shop/src/odd/x.rs": "",
+        "app/Cargo.toml": '[package]\nname = "app"\n',
+        "app/src/main.rs": "fn main() { my_shop::run() }",
+        "app/tests/cli.rs": "use my_shop::cart::item::Item;",
+    })  # fmt: skip
+    graph = graph_of(repo)
+    assert written(graph, "shop/src/lib.rs") == {
+        1: "shop/src/cart.rs",
+        2: "shop/src/tax/mod.rs",
+        4: "shop/src/odd/x.rs",
+    }
+    assert written(graph, "shop/src/cart/item.rs") == {
+        1: "shop/src/tax/mod.rs",
+        2: "shop/src/cart.rs",
+    }
+    assert written(graph, "shop/src/cart.rs") == {1: "shop/src/cart/item.rs"}
+    assert written(graph, "app/src/main.rs") == {1: "shop/src/lib.rs"}
+    assert written(graph, "app/tests/cli.rs") == {1: "shop/src/cart/item.rs"}
+    assert gaps(graph) == [("shop/src/cart/item.rs", 4, "unresolved")]
+    assert graph.tests == {"shop/src/cart.rs", "app/tests/cli.rs"}
+
+
+def test_java(project):
+    main, test = "src/main/java/com/shop", "src/test/java/com/shop/tax/TaxTest.java"
+    app = """package com.shop;
+import static com.shop.tax.Tax.Inner.of;
+import com.shop.util.*;
+import java.util.List;
+import com.shop.tax.Gone;
+class App { Object o = com.shop.far.Far.make(); }
+"""
+    repo = project({
+        "pom.xml": "",
+        f"{main}/App.java": app,
+        f"{main}/tax/Tax.java": "package com.shop.tax;",
+        f"{main}/util/A.java": "package com.shop.util;",
+        f"{main}/far/Far.java": "package com.shop.far;",
+        test: "package com.shop.tax;",
+    })  # fmt: skip
+    graph = graph_of(repo)
+    assert written(graph, f"{main}/App.java") == {
+        2: f"{main}/tax/Tax.java",
+        3: f"{main}/util/A.java",
+        6: f"{main}/far/Far.java",
+    }
+    assert gaps(graph) == [(f"{main}/App.java", 5, "unresolved")]
+    assert graph.imports[f"{main}/tax/Tax.java"] == []
+    assert "-Dtest=TaxTest" in affected(repo.workspace, [f"{main}/tax/Tax.java"]).commands[0]
