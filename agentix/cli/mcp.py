@@ -13,7 +13,6 @@ from agentix.mcp import lifetime
     "--project",
     "folder",
     metavar="FOLDER",
-    envvar="CLAUDE_PROJECT_DIR",
     default=".",
     help="Serve this project, not the one around the current folder.",
 )

@@ -16,6 +16,9 @@ from agentix.project import Project
 
 if TYPE_CHECKING:
     from agentix.settings.schema import Settings
+else:
+    # A quoted field type would make `NamedTuple` start Python's compiler, 1.5 ms of every hook.
+    Settings = SimpleNamespace
 
 FILE_NAME = "agentix.toml"
 _CACHE = "settings.json"
@@ -24,11 +27,11 @@ _CACHE = "settings.json"
 class Loaded(NamedTuple):
     """With an `error`, each broken section of `settings` is as it last was valid."""
 
-    settings: "Settings"
+    settings: Settings
     error: str
 
 
-def load(project: Project) -> "Settings":
+def load(project: Project) -> Settings:
     settings, error = load_leniently(project)
     if error:
         raise BadInput(error)
@@ -46,7 +49,7 @@ def load_leniently(project: Project) -> Loaded:
         values, error = validate(source, last_valid=copy.get("values", {}))
         copy = {"stamp": stamp, "values": values, "error": error}
         project.keep(_CACHE, json.dumps(copy).encode())
-    return Loaded(cast("Settings", _with_attributes(copy["values"])), copy["error"])
+    return Loaded(cast(Settings, _with_attributes(copy["values"])), copy["error"])
 
 
 def file_stamp(project: Project) -> tuple[int, int, int] | None:

@@ -1,6 +1,8 @@
 """Starting and stopping the service."""
 
 import contextlib
+import errno
+import os
 import time
 from collections.abc import Iterator
 
@@ -10,6 +12,7 @@ from filelock import FileLock, Timeout
 from agentix import files, log
 from agentix.errors import AgentixError, Refused
 from agentix.project import Project
+from agentix.store.opening import is_read_only
 from agentix.workers import autostart, presence
 from agentix.workers.presence import Service
 
@@ -39,6 +42,8 @@ def start(project: Project, *options: str) -> Service:
     """Start it in the background, unless it is running, and wait until it is up."""
     if (service := presence.find(project)).running:
         return service
+    if is_read_only(project):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS), project.state)
     process = autostart.spawn(project, *options)
     deadline = time.monotonic() + _START_SECONDS
     while not (service := presence.find(project)).running:

@@ -38,20 +38,24 @@ def run(scratch):
 
 
 def under_a_held_lock(repo, payload):
-    repo.drain()
-    before, command, times = repo.ask("status")["activities"], repo.hook_command(), []
+    command, times = repo.hook_command(), []
 
     def hook(number):
         return seconds(["sh", "-c", command], payload(number), repo.root)
 
-    with repo.store.transaction(), ThreadPoolExecutor(HOOKS_AT_ONCE) as threads:
-        end = time.monotonic() + LOCK_SECONDS
-        while time.monotonic() < end:
-            times += threads.map(hook, range(HOOKS_AT_ONCE))
+    with ThreadPoolExecutor(HOOKS_AT_ONCE) as threads:
+        unlocked = max(threads.map(hook, range(HOOKS_AT_ONCE)))
+        repo.drain()
+        before = repo.ask("status")["activities"]
+        with repo.store.transaction():
+            end = time.monotonic() + LOCK_SECONDS
+            while time.monotonic() < end:
+                times += threads.map(hook, range(HOOKS_AT_ONCE))
     repo.drain()
     lost = len(times) - (repo.ask("status")["activities"] - before)
     name = f"{HOOKS_AT_ONCE} hooks at once, lock held {LOCK_SECONDS} s"
-    report(f"{name}: slowest", max(times), "s", most=1, note=f"{len(times):,} hooks")
+    note = f"of {len(times):,}; with no lock, {unlocked:.2f} s"
+    report(f"{name}: slowest", max(times), "s", most=LOCK_SECONDS / 5, note=note)
     report(f"{name}: lost or doubled", abs(lost), "events", most=0)
 
 

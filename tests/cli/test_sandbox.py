@@ -72,6 +72,7 @@ def test_a_write_is_refused_and_names_its_tool(repo, ask):
     assert (refused.code, refused["status"]) == (1, "REFUSED")
     assert "`remember` tool" in refused["error"]
     assert "terminal of their own" in ask("queue", "pause")["error"]
+    assert "terminal of their own" in ask("worker", "start")["error"]
     assert repo.nodes() == []
 
 

@@ -16,11 +16,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import agentix
+from agentix.hooks import cold
 from agentix.respond import wire
 from tests.crash.processes import members
+from tests.guard.test_hook import CANNOT_ASK, RESET, before, stopped_with_id
 from tests.support import BUG, FIX, ROOT, failing_run, wait_for
 
-COLD = "agentix.hooks.cold"
+COLD = cold.__name__
 
 
 def imported(stderr):
@@ -110,12 +112,12 @@ def test_a_warm_hook_loads_almost_nothing_and_gives_the_cold_answer(repo):
         kind = {"hook_event_name": "PostToolUseFailure", "session_id": session}
         return event(repo, "pytest -q", **kind, error=error)
 
-    path, cold = send(repo, failure("a"))
-    assert (path, FIX in cold) == ("cold", True)
+    path, alone = send(repo, failure("a"))
+    assert (path, FIX in alone) == ("cold", True)
     serve(repo)
     sessions = iter(range(1000))
     warm = wait_for(lambda: (w := send(repo, failure(str(next(sessions)))))[0] == "warm" and w)
-    assert warm[1] == cold
+    assert warm[1] == alone
 
     floor = [sys.executable, "-X", "importtime", "-I", "-S", "-c", "import os, _socket"]
     allowed = imported(subprocess.run(floor, capture_output=True).stderr)
@@ -230,6 +232,18 @@ def test_an_event_whose_responder_fails_halfway_is_recorded_once(repo, slow_git,
         responder.resume()
     send_warm(repo)  # After a kill, by the responder that the supervisor starts.
     assert [each["command"] for each in commands(repo)] == ["pytest", "ls"]
+
+
+def test_an_approval_that_was_spent_on_a_lost_answer_still_counts_for_that_event(repo, capfd):
+    serve(repo)
+    agent = repo.agent()
+    repo.ask("approve", stopped_with_id(agent), "--as-user")
+    payload = agent.payload("PreToolUse", **agent.call("Bash", command=RESET), **CANNOT_ASK)
+    request = wire.pack("claude", time.time(), "n", str(repo.root), json.dumps(payload).encode())
+    wait_for(lambda: wire.ask(str(repo.state), request) == b"", "the responder to let it through")
+    cold.answer(request)  # As the client does when that answer never arrives.
+    assert capfd.readouterr().out == ""
+    assert before(agent, "Bash", CANNOT_ASK, command=RESET)[0] == "deny"
 
 
 def test_a_dead_services_socket_is_passed_over(repo):
