@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
 
+from agentix.checks.paths import is_test
 from agentix.importers.commits import Commit
 from agentix.importers.item import Item
 from agentix.memory.finding import Kind
@@ -14,16 +15,14 @@ RECENT = 1000  # Commits that say how files behave today.
 _FIX = re.compile(r"(?i)(?:^|[\]:)] *|-- )(?:bug ?|hot)?fix(?:e[sd])?\b|^bug\b")
 _TRIVIAL = re.compile(
     r"(?i)\b(?:typos?|spelling|grammar|lint\w*|format(?:ting)?|whitespace|style|docs?|docstrings?"
-    r"|readme|changelog|comments?|ci|flake8|mypy|pyright|ruff|pre-commit|typing|type hints?|wip)\b"
+    r"|readme|changelog|comments?|ci|flake8|mypy|pyright|ruff|pre-commit|typing|type hints?|wip"
+    r"|codespell|annotations?|rtd|sphinx|links?|copyright|pep ?8|indent\w*|wording)\b"
 )
 _REVERTED = re.compile(r"This reverts commit ([0-9a-f]{7,})[^.]*\.?")
 _TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id|cc):.*\n?")
 _NOT_CODE = re.compile(
     r"(?i)(?:^|/)(?:docs?|changelog\w*|changes|news|\.github|locale)/"
-    r"|\.(?:md|rst|txt|lock|sum|po|mo|png|svg)$|(?:^|/)(?:changelog|changes|authors|[\w-]+-lock\.\w+)$"
-)
-_TEST = re.compile(
-    r"(?:^|/)(?:tests?|testing|__tests__|spec)/|(?:^|/)test_|[._](?:test|spec)s?\.\w+$"
+    r"|\.(?:md|rst|txt|in|lock|sum|po|mo|png|svg)$|(?:^|/)(?:changelog|changes|authors|[\w-]+-lock\.\w+)$"
 )
 _FOCUSED = 10  # A commit that changes more files says little about any one of them.
 _FIXES_PER_FILE = 5
@@ -35,7 +34,8 @@ def lessons(commits: list[Commit]) -> Iterator[Item]:
     reverted = tuple(sha for commit in commits for sha in _REVERTED.findall(commit.message))
     told = Counter[str]()
     for commit in commits:
-        if commit.sha.startswith(reverted) or not (paths := _code(commit)):
+        trivial = _TRIVIAL.search(commit.message[:300].partition("\n")[0])
+        if trivial or commit.sha.startswith(reverted) or not (paths := _code(commit)):
             continue
         if commit.message.startswith(("Revert ", "revert")) or _REVERTED.search(commit.message):
             yield _item(Kind.REVERT, commit, paths)
@@ -77,7 +77,7 @@ def _fixed(commit: Commit) -> list[str]:
     subject = commit.message.partition("\n")[0][:300]
     if commit.size > _FOCUSED or not _FIX.search(subject) or _TRIVIAL.search(subject):
         return []
-    return [path for path in _code(commit) if not _TEST.search(path)]
+    return [path for path in _code(commit) if not is_test(path)]
 
 
 def _item(kind: Kind, commit: Commit, paths: list[str]) -> Item:

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+import click
+
 from agentix.importers.item import Entries, Item, Skipped
 from agentix.memory.finding import Kind
 
@@ -22,7 +24,7 @@ _MAX_ERRORS = 50
 
 def read(name: str, text: str) -> Entries:
     counts, examples = Counter[str](), dict[str, str]()
-    for line in (line[:2000].strip() for line in text.splitlines()):
+    for line in (line[:2000].strip() for line in click.unstyle(text).splitlines()):
         if labelled := _LABELLED.search(line):
             yield Item(_LABELS[labelled[1].lower()], labelled[2], name)
         elif error := _ERROR.search(line):

@@ -59,7 +59,7 @@ def read(
         start = file.read(4096)
     if start.startswith(b"SQLite format 3"):
         return kdd.read(path)
-    if b"\0" in start:
+    if start.count(0) > len(start) // 10:
         raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.")
     if path.lower().endswith(_MARKDOWN):
         return markdown.read(name, _text(path, _MAX_MARKDOWN_BYTES))
@@ -104,7 +104,7 @@ def _text(path: str, limit: int, errors: str = "strict") -> str:
     _limit(path, limit)
     try:
         with open(path, encoding="utf-8-sig", errors=errors) as file:
-            return file.read()
+            return file.read().replace("\xa0", " ")
     except UnicodeDecodeError as error:
         raise BadInput(f"{path} is not UTF-8 ({error.reason}). Save it as UTF-8.") from error
 

@@ -111,7 +111,10 @@ def test_a_log_gives_its_labelled_lines_and_each_error_once(repo):
     noise = "".join(
         f"12:00:0{n} INFO ok\n12:00:0{n} ERROR timeout after {n} tries\n" for n in range(5)
     )
-    repo.ask("import", repo.write("app.log", f"{noise}12:01:00 Decision: retry three times\n"))
+    repo.ask(
+        "import",
+        repo.write("app.log", f"{noise}12:01:00 \x1b[1mDecision:\xa0retry three times\x1b[0m\n"),
+    )
     assert knowledge(repo) == [
         ("decision", "retry three times"),
         ("note", "ERROR timeout after 0 tries\nAn error seen in app.log."),

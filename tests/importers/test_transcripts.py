@@ -37,7 +37,7 @@ def test_a_past_conversation_teaches_its_cure_and_another_projects_does_not(
     first, second = (repo.ask("import", "--transcripts") for _ in range(2))
     assert (second["activities"], second["duplicate"]) == (0, first["activities"])
     [cure] = repo.nodes("cure")
-    assert cure["paths"] == ["cart.py"]
+    assert (cure["state"], cure["paths"]) == ("proposed", ["cart.py"])
     assert FIX in cure["text"]
 
 
