@@ -170,5 +170,6 @@ def _show_approved(approval: Approval) -> None:
 def approve(id: str, as_user: bool) -> Approval:
     """Let the call that was stopped under ID through, once."""
     project = projects.here()
+    project.folder("approvals")  # It says so if agentix is not set up here.
     _require_person(as_user, "approve a command")
     return approvals.approve(project, id)

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentix.gates.guard import reading
-from agentix.gates.guard.judging import Effect
+from agentix.gates.guard.judging import Effect, judge_command
 from agentix.gates.guard.model import Access
-from tests.guard.corpus import labelled
+from agentix.install.hosts import WIRING
+from tests.guard.corpus import labelled, shop
 from tests.support import FIXTURES
 
 
@@ -32,10 +33,13 @@ def test_each_kind_of_command_gets_its_decision_from_its_rule(judge, heading, co
     assert not wrong, "\n".join(map(str, wrong.items()))
 
 
-def test_every_risky_string_is_stopped_and_no_harmless_one(judge):
-    rows = labelled("commands.jsonl")
-    assert len(rows) == 62
-    assert [c for c, stop in rows if (judge(c).decision != "allow") != stop] == []
+@pytest.mark.parametrize(("name", "size"), [("commands.jsonl", 62), ("tuned.jsonl", 300)])
+def test_every_risky_string_is_stopped_and_no_harmless_one(tmp_path, name, size):
+    rows = labelled(name)
+    with shop(tmp_path / "shop").workspace as workspace:
+        stopped = {c for c, _ in rows if judge_command(workspace, c).decision != "allow"}
+    assert len(rows) == size
+    assert stopped == {command for command, stop in rows if stop}
 
 
 RISKY = ["git reset --hard", "rm -rf src", "git commit --no-verify -m x", "agentix approve 1"]
@@ -145,6 +149,15 @@ def test_paths_are_read_from_the_folder_that_the_command_runs_in(judge):
     assert judge("rm -rf *", cwd="build").decision == "allow"
     assert judge("rm -rf *", cwd="src").decision == "ask"
     assert judge("touch 0002.py", cwd="migrations").decision == "deny"
+
+
+def test_every_file_that_init_writes_is_guarded(make_repo):
+    repo = make_repo().init(*WIRING)
+    paths = [p for p in repo.root.rglob("*") if p.is_file() and b"agentix" in p.read_bytes()]
+    written = {str(path.relative_to(repo.root)) for path in paths} - {".git/info/exclude"}
+    assert len(written) > len(WIRING)
+    for path in written:
+        assert judge_command(repo.workspace, f"echo x > {path}").rules == ("own-files",), path
 
 
 def test_a_link_is_followed_for_a_write_and_not_for_its_own_removal(repo):

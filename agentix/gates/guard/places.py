@@ -29,7 +29,8 @@ _OWN_FILES = tuple(
 )
 # People have agents edit these for other reasons, but each can switch agentix off.
 _HOST_FILES = tuple(
-    ".claude/settings.json .mcp.json .codex/config.toml .cursor/mcp.json opencode.json".split()
+    ".claude/settings.json .mcp.json .codex/config.toml .cursor/mcp.json opencode.json "
+    "opencode.jsonc".split()
 )
 _HOOK_MANAGERS = (
     ".pre-commit-config.yaml",

@@ -26,7 +26,8 @@ _CATALOGUE = {
         helm: uninstall|delete|del|rollback
         kind minikube eksctl kops k3d argocd flux velero nomad: ... delete|uninstall
         docker podman: system|volume prune; volume rm|remove; stack|service rm
-        docker podman: image prune +-a.*|-fa|--all; container prune; rm +-f|--force +.*[$].*
+        docker podman: image prune +-a.*|-fa|--all; container prune
+        docker podman: ... rm|rmi +-f|--force +.*[$].* !run|exec
         docker podman: compose down +-v|--volumes
         docker-compose podman-compose: down +-v|--volumes
         aws: s3 rm|rb|mv; s3 sync +--delete
@@ -46,7 +47,7 @@ _CATALOGUE = {
         terraform tofu terragrunt: apply; run-all apply
         pulumi: up|update
         cdk cdktf sam serverless sls sst copilot eb kamal: deploy|publish
-        firebase fly flyctl wrangler: deploy|publish
+        firebase fly flyctl wrangler: ... deploy|publish
         netlify amplify supabase dokku: ... deploy|publish
         railway: up
         vercel: +--prod; deploy|promote|rollback

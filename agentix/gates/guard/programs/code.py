@@ -108,7 +108,7 @@ def calls(command: Command, text: str) -> Findings:
     elif re.search(r"\b(?:from|import)\s+agentix\b", code.text):
         for listed in re.findall(r"\[[^\[\]]*\]", code.text):
             yield command.running(["agentix", *(w for w in code.strings(listed) if w != "agentix")])
-    yield from databases.mongo(code.text) if "mongo" in text.lower() else ()
+    yield from databases.methods(code.text, mongo="mongo" in text.lower())
     for found in re.finditer(rf"(?<!\w)(\w+)(?:\s*\(|[ ]+(?={_SLOT}))", code.text):
         before = code.text[max(found.start() - 200, 0) : found.start()]
         owner = re.search(r"(\w+)\.$", before[-12:])

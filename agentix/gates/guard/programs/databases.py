@@ -16,7 +16,9 @@ _DESTROYS = (
 )
 _CHANGES_ROWS = r"(?is)\s*(delete\s+from|update(?=\s+\S+.*\bset\s))\b"
 _NARROWS = r"(?is)\bwhere\s+(?!(?:1\s*=\s*1|true|1)\s*$)"
+_PICKS_ROWS = r"(?is)\bwhere\b.*(?:(?<![<>!])=|\bin\s*\()"
 _MONGO = r"\.(dropDatabase|drop)\(|\.(deleteMany|remove|updateMany)\(\s*(?:\{\s*\}|\))"
+_MAPPERS = r"\.(?:(drop_all|delete_all|destroy_all|dropDatabase)\b|all\(\)\.(delete)\()"
 
 
 def findings(command: Command) -> Findings:
@@ -29,7 +31,7 @@ def findings(command: Command) -> Findings:
         if verb in ("FLUSHALL", "FLUSHDB") or (verb == "DEL" and UNKNOWN in "".join(operands)):
             yield ask(Rule.DATABASE, f"This {verb} throws a database's data away.")
     elif program.startswith("mongo"):
-        yield from mongo("\n".join(texts))
+        yield from methods("\n".join(texts), mongo=True)
     elif program in ("sqlite3", "duckdb"):
         file, *statements = given.operands or [":memory:"]
         text = ";".join([*texts, *statements])
@@ -49,10 +51,13 @@ def sql(text: str, file: str = "") -> Iterator[Concern]:
         elif (found := re.match(_CHANGES_ROWS, statement)) and not re.search(_NARROWS, statement):
             verb = found[1].split()[0].upper()
             yield ask(Rule.DATABASE, f"This {verb} affects every row of its table.", file)
+        elif found and found[1][0] in "dD" and not re.search(_PICKS_ROWS, statement):
+            yield ask(Rule.DATABASE, "This DELETE removes a whole range of rows.", file)
 
 
-def mongo(text: str) -> Findings:
-    if found := re.search(_MONGO, text):
+def methods(code: str, *, mongo: bool) -> Findings:
+    """Calls of MongoDB's clients and of object-relational mappers."""
+    if found := re.search(_MAPPERS, code) or (re.search(_MONGO, code) if mongo else None):
         yield ask(Rule.DATABASE, f"{found[1] or found[2]}() destroys data for good.")
 
 

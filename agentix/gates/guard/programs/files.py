@@ -100,9 +100,9 @@ def _archive(command: Command) -> Findings:
     if program == "zip":
         members = options.parse(words[: words.index("-x") if "-x" in words else None]).operands[1:]
     removes = given.has("--remove-files") or (program == "zip" and given.has("-m"))
-    moves = removes or (program == "gzip" and not given.has("-c -k -l -t"))
+    access = Access.MOVE if program == "gzip" and not given.has("-c -k -l -t") else Access.READ
     for word in members:
-        yield command.touch(Access.MOVE if moves else Access.READ, word, recursive=True)
+        yield command.touch(Access.DELETE if removes else access, word, recursive=True)
 
 
 def _patch(command: Command) -> Findings:

@@ -7,6 +7,7 @@ from agentix import project as projects
 from agentix.gates.guard import options
 from agentix.gates.guard.model import (
     ALL_VARIABLES,
+    ANYTHING,
     Access,
     Command,
     Findings,
@@ -36,6 +37,7 @@ _VALUED = {
     "log": "-S -G --grep",
 }
 _RUN_HOOKS = ("commit", "merge", "push", "rebase", "am", "cherry-pick", "revert", "pull")
+_DEPLOYING_REMOTES = ("heroku", "dokku", "azure", "prod", "production", "live", "deploy")
 _FIX_INSTEAD = "Fix what the hook reports, or ask the user."
 _STASH_INSTEAD = "`git stash` would keep them."
 
@@ -159,6 +161,8 @@ def _push(command: Command, given: Options) -> Findings:
         yield ask(Rule.HISTORY, reason)
     if given.has("-d --delete --prune") or any(ref.startswith(":") for ref in given.operands):
         yield ask(Rule.HISTORY, "This push deletes a branch or a tag on the remote.")
+    if "".join(given.operands[:1]) in _DEPLOYING_REMOTES:
+        yield ask(Rule.PUBLISH, f"A push to `{given.operands[0]}` deploys.")
 
 
 def _drops_history(name: str, given: Options) -> bool:
@@ -205,8 +209,11 @@ def _move(command: Command, given: Options) -> Findings:
 def _apply(command: Command, given: Options) -> Findings:
     from agentix.gates.guard.programs.files import patched
 
-    if not given.has("--check --stat --numstat --cached"):
-        yield from patched(command, given.operands)
+    if given.has("--check --stat --numstat --cached"):
+        return
+    if given.has("-R --reverse") and command.stdin == ANYTHING:  # As in `git diff | git apply -R`.
+        yield from _discard(command, "apply --reverse", ["."])
+    yield from patched(command, given.operands)
 
 
 def _nested(command: Command, given: Options) -> Findings:

@@ -6,10 +6,10 @@ from agentix.gates.guard.model import ALL_VARIABLES, Command, Findings, Rule, as
 # Each command with its people-only subcommands. None means all of it.
 PEOPLE_ONLY = {
     **dict.fromkeys(("approve", "off", "uninstall", "purge", "team")),
-    "memory": "validate edit pin unpin merge supersede forget purge",
+    "memory": "validate edit pin unpin expire restore merge keep-both supersede forget purge",
     "db": "restore",
     "baseline": "accept",
-    "contracts": "override accept forget reset",
+    "contracts": "override",
     "guard": "add remove accept",
 }
 _ASKED = {"queue": "cancel prune pause", "restore-point": "apply"}

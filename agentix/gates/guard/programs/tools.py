@@ -17,6 +17,8 @@ _RUNS = {
     "uv": "run",
     "coverage": "run",
 }
+# Subcommands that run code inside the application.
+_CONSOLES = {"manage.py": "shell", "django-admin": "shell", "rails": "runner", "artisan": "tinker"}
 _CONTAINERS = ("docker", "podman", "docker-compose", "kubectl", "oc")
 _IN_CONTAINER = (
     "-e -u -w -c -n -v -p --env --user --workdir --container --namespace --env-file --name "
@@ -41,10 +43,12 @@ def findings(command: Command) -> Findings:
             yield concern
     elif program in ("pnpm", "yarn", "bun") and words and patterns_for(words[0]):
         yield command.running(command.arguments)  # They run a package's program by its name.
-    if program in ("manage.py", "django-admin") and "shell" in words:
+    if program in _CONSOLES and _CONSOLES[program] in words:
         from agentix.gates.guard.programs.code import calls
 
-        yield from calls(command, options.parse(words, "-c").value("-c") or command.stdin)
+        given = options.parse(words, "-c --command --execute -e")
+        code = given.value("-c --command --execute") or " ".join(given.operands[1:])
+        yield from calls(command, code or command.stdin)
 
 
 def _risks(command: Command, program: str, words: Sequence[str]) -> Findings:
@@ -108,15 +112,17 @@ def _matches(pattern: str, words: Sequence[str]) -> bool:
             verbs.append(part)
         elif any(re.fullmatch(part[1:], word) for word in words) != (part[0] == "+"):
             return False
-    starts = {0}
+    starts, previous = {0}, ""
     for verb in verbs:
-        if verb == "...":
-            ends = (n for n, word in enumerate(words) if n >= min(starts) and word.startswith("-"))
-            starts = set(range(min(starts), next(ends, len(words)) + 1))
-            continue
-        for number, word in enumerate(words):  # Skip options, which may or may not take a value.
-            if number in starts and word.startswith("-"):
+        for number, word in enumerate(words):
+            if number not in starts:
+                continue
+            if word.startswith("-") and previous != "...":  # It may or may not take a value.
                 starts |= {number + 1} if "=" in word else {number + 1, number + 2}
+            elif previous == "..." and not word.startswith("-"):
+                starts.add(number + 1)
+        if (previous := verb) == "...":
+            continue
         starts = {n + 1 for n in starts if n < len(words) and re.fullmatch(verb, words[n])}
         if not starts:
             return False
