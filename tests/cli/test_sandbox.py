@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 
@@ -9,7 +10,7 @@ import pytest
 
 from agentix.cli.sandbox import TOOLS
 from agentix.mcp.tool import discover
-from tests.support import AGENTIX, BUG, FIX, Result, edit, failing_run, passing_run
+from tests.support import AGENTIX, BUG, FIX, PYTEST, Result, edit, failing_run, passing_run
 
 # A read-only mount, as Codex makes, where this user may mount. Otherwise the files' modes do it.
 MOUNTED = 'mount --bind .git .git && mount -o remount,bind,ro .git && exec "$@"'
@@ -58,6 +59,7 @@ def test_queries_answer_and_are_up_to_date(repo, ask, in_use):
         "total",
         "count",
     ]
+    assert ask("code", "affected", "cart.py")["tests"] == ["test_cart.py"]
     assert ask("status")["knowledge"] == len(repo.nodes())
 
 
@@ -78,3 +80,25 @@ def test_a_write_is_refused_and_names_its_tool(repo, ask):
 
 def test_every_tool_that_is_named_exists_and_writes():
     assert set(TOOLS.values()) <= {name for name, tool in discover().items() if tool.writes}
+
+
+def test_run_works_and_the_hosts_hook_records_it(repo, shell):
+    agent, command = repo.agent(), ["run", "--", *shlex.split(PYTEST)]
+
+    def check():
+        call = agent.call("Bash", command=shlex.join(["agentix", *command]))
+        agent.send("PreToolUse", **call)
+        done = shell(*command)
+        assert done.stderr == ""
+        if done.returncode:
+            agent.send("PostToolUseFailure", **call, error=f"Exit code 1\n{done.stdout}")
+        else:
+            agent.send("PostToolUse", **call, tool_response={"stdout": done.stdout})
+        return done.returncode
+
+    assert check() == 1
+    agent.edit("cart.py", BUG, FIX)
+    assert check() == 0
+    repo.drain()
+    [cure] = repo.nodes("cure")
+    assert (cure["state"], FIX in cure["text"]) == ("validated", True)
