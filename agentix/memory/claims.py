@@ -5,6 +5,7 @@ This reads words, not meaning. It only picks pairs for a person to look at.
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 _MAX_CHARACTERS = 2000
@@ -101,6 +102,7 @@ def compare(first: Claim, second: Claim) -> Likeness | None:
     return Likeness(overlap, "")
 
 
+@lru_cache(maxsize=16384)
 def _stem(word: str) -> str:
     if len(word) > 3 and word.endswith("s") and not word.endswith("ss"):
         word = word[:-1]

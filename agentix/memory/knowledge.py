@@ -7,7 +7,7 @@ import json
 import time
 from collections import defaultdict
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentix.memory import holds, rulings
 from agentix.memory.finding import (
@@ -46,6 +46,12 @@ _UPSERT = (
 )
 
 
+class _Lead(NamedTuple):
+    draft: Draft
+    at: float
+    validated: bool
+
+
 def record(store: Store, finding: Finding) -> bool:
     """Add an occurrence, or correct the one from the same source. False if it was purged."""
     id, source = key = finding.node_id, finding.source
@@ -53,7 +59,9 @@ def record(store: Store, finding: Finding) -> bool:
     if is_purged(store, id, draft.text):
         return False
     weight = _VALIDATED if finding.validated else int(draft.origin in FIRST_HAND)
-    known = _erase(store, *key)
+    # Imports bring nodes by the hundred thousand, and a new one has no past to look up.
+    is_new = not store.value("SELECT 1 FROM node_change WHERE node_id = ?", id)
+    known = not is_new and _erase(store, *key)
     store.run(
         "INSERT INTO occurrence (node_id, source, validated, weight, at, draft) "
         "VALUES (?, ?, ?, ?, ?, ?)",
@@ -70,7 +78,10 @@ def record(store: Store, finding: Finding) -> bool:
             "subject) VALUES (?, ?, ?, ?, ?, ?, ?)",
             *(*key, position, role, activity_id, artifact and holds.keep(store, artifact), subject),
         )
-    if heir := settle(store, id, added=0 if known else 1).merged_into:
+    if is_new:
+        touch(store, id)
+        _write(store, id, _Lead(draft, finding.at, finding.validated), Standing(), finding.at, 1)
+    elif heir := settle(store, id, added=0 if known else 1).merged_into:
         _pass_on(store, finding, heir)
     return True
 
@@ -180,9 +191,19 @@ def settle(store: Store, id: str, *, added: int = 0) -> Standing:
     if (lead := _lead(store, id, standing)) is None:
         store.run("DELETE FROM node WHERE id = ?", id)
         return standing
-    draft, at, validated = lead
     firsts = store.rows(_EARLIEST, *(id for _ in _WEIGHTS))[0]
-    created_at = min(first for first in (*firsts, at) if first is not None)
+    created_at = min(first for first in (*firsts, lead.at) if first is not None)
+    _write(store, id, lead, standing, created_at, added)
+    # A node that was retracted and is learned again has its record still.
+    if added > 0 and store.value("SELECT 1 FROM trial WHERE node_id = ? LIMIT 1", id):
+        _count(store, id)
+    return standing
+
+
+def _write(
+    store: Store, id: str, lead: _Lead, standing: Standing, created_at: float, added: int
+) -> None:
+    draft, at, validated = lead
     own_expiry = None if standing.pinned else draft.expires_at
     expires_at = standing.expiry.expires_at if standing.expiry else own_expiry
     state = State.VALIDATED if validated else State.PROPOSED
@@ -200,13 +221,9 @@ def settle(store: Store, id: str, *, added: int = 0) -> Standing:
             "ON CONFLICT DO NOTHING",
             [(id, *anchor) for anchor in draft.anchors],
         )
-    # A node that was retracted and is learned again has its record still.
-    if added > 0 and store.value("SELECT 1 FROM trial WHERE node_id = ? LIMIT 1", id):
-        _count(store, id)
-    return standing
 
 
-def _lead(store: Store, id: str, standing: Standing) -> tuple[Draft, float, bool] | None:
+def _lead(store: Store, id: str, standing: Standing) -> _Lead | None:
     """The latest validated content leads, so an agent's repeating a node cannot alter it."""
     row = store.row(
         "SELECT draft, at, validated FROM occurrence WHERE node_id = ? "
@@ -222,7 +239,7 @@ def _lead(store: Store, id: str, standing: Standing) -> tuple[Draft, float, bool
         return None
     if edited := standing.edited:  # Newer evidence may move the anchors, but not the words.
         draft = draft._replace(title=edited.title, text=edited.text)
-    return draft, at, validated
+    return _Lead(draft, at, validated)
 
 
 def _quarantine(draft: Draft, standing: Standing) -> str:

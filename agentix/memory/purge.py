@@ -12,7 +12,7 @@ from agentix import activity as activities
 from agentix.capture import ingest
 from agentix.errors import Status
 from agentix.memory import knowledge, nodes, residue, rulings, scrubbing
-from agentix.memory.finding import STATED, Draft, Kind, statement_id, text_hash
+from agentix.memory.finding import STATED, Draft, Kind, State, statement_id, text_hash, wording
 from agentix.memory.rulings import Action, Actor, Ruling
 from agentix.memory.scrubbing import Scrubber
 from agentix.store import meta
@@ -84,22 +84,41 @@ def _with_twins(store: Store, id: str) -> list[str]:
 
 
 def _texts(store: Store, ids: list[str], drafts: list[Draft]) -> set[str]:
-    """Others quote a text whole, by its title or by the line."""
-    found: set[str] = set()
-    lines: set[str] = set()
+    """What to search for. Others quote a text whole, cut short, by its title or by the line."""
+    stated = [draft for draft in drafts if draft.kind in STATED]
+    learned = [draft for draft in drafts if draft.kind not in STATED]
+    return _stated_parts(store, ids, stated) | _learned_parts(store, ids, learned)
+
+
+def _stated_parts(store: Store, ids: list[str], drafts: list[Draft]) -> set[str]:
+    """A statement that only has parts in common keeps them: it may be the corrected version."""
+    wholes = {wording(draft.text) for draft in drafts}
+    sql = (
+        f"SELECT text, state FROM node WHERE kind IN ({marks(STATED)}) AND id NOT IN ({marks(ids)})"
+    )
+    rows = ((wording(text), state) for text, state in store.rows(sql, *STATED, *ids))
+    others = [(text, state) for text, state in rows if not any(whole in text for whole in wholes)]
+    said = "\n".join(text for text, _ in others)
+    vouched = "\n".join(text for text, state in others if state == State.VALIDATED)
+    found = set()
     for draft in drafts:
-        if len(whole := scrubbing.pieces(draft.text)) == 1 or draft.kind in STATED:
-            found.update(whole)
-        own = {draft.title, *draft.text.split("\n")}
-        if draft.kind in STATED:
-            found.update(scrubbing.line_pieces(own))
-        else:  # A diff's context is the project's code, not this node's.
-            lines.update(_bare(line) for line in own if not line.startswith((" ", "@@", "---")))
-    if lines:  # What rules wrote has lines in common, which say nothing about this node.
-        sql = f"SELECT title, text FROM node WHERE kind = ? AND id NOT IN ({marks(ids)})"
-        for title, text in store.rows(sql, drafts[0].kind, *ids):
-            lines.difference_update(map(_bare, [title, *text.split("\n")]))
-    return found.union(scrubbing.line_pieces(lines))
+        lines = scrubbing.line_pieces([draft.title.rstrip("…"), *draft.text.split("\n")])
+        found |= {p for p in (*scrubbing.pieces(draft.text), *lines) if wording(p) not in vouched}
+        found |= {p for p in scrubbing.beginnings(draft.text) if wording(p) not in said}
+    return found
+
+
+def _learned_parts(store: Store, ids: list[str], drafts: list[Draft]) -> set[str]:
+    """Not a diff's context, which is the project's code, nor lines that its like have too."""
+    if not drafts:
+        return set()
+    own = (line for draft in drafts for line in (draft.title, *draft.text.split("\n")))
+    lines = {_bare(line) for line in own if not line.startswith((" ", "@@", "---"))}
+    sql = f"SELECT title, text FROM node WHERE kind = ? AND id NOT IN ({marks(ids)})"
+    for title, text in store.rows(sql, drafts[0].kind, *ids):
+        lines.difference_update(map(_bare, [title, *text.split("\n")]))
+    wholes = (scrubbing.pieces(draft.text) for draft in drafts)
+    return {*scrubbing.line_pieces(lines), *(whole[0] for whole in wholes if len(whole) == 1)}
 
 
 def _bare(line: str) -> str:

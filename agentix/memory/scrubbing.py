@@ -32,6 +32,16 @@ def line_pieces(lines: Iterable[str]) -> list[str]:
     return [part for line in lines if len(line.strip()) >= _SHORTEST_PIECE for part in pieces(line)]
 
 
+def beginnings(text: str) -> list[str]:
+    """What is left of a text where a title, a summary or a handoff has cut it short."""
+    start = " ".join(text.split())[: 2 * _PIECE]
+    return [
+        start[: gap.start()]
+        for gap in re.finditer(" ", start)
+        if gap.start() >= 2 * _SHORTEST_PIECE
+    ]
+
+
 def is_common(text: str) -> bool:
     """One ordinary word, or a few characters: most places that have it are not quoting it."""
     core = _core(text)
@@ -98,8 +108,8 @@ def _spellings(character: str) -> str:
     if character.isascii() and character.isalnum():
         return character
     plain = rf"\x{{{ord(character):x}}}"
-    if character == "'":
-        return r"""(?:'\\*"'\\*"'|'\\+''|\\*')"""
+    if character in "'\"":
+        return r"""['"\\]+"""
     if " " < character <= "~":
         return rf"\\*{plain}"
     cases = {character, character.lower(), character.upper()}

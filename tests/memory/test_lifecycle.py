@@ -152,6 +152,20 @@ def test_knowledge_expires_at_once_and_upkeep_logs_it(repo, workspace):
     assert repo.ask("memory", "expire", id, "soon", "--as-user").code == 2
 
 
+def test_what_was_learned_and_expired_long_ago_is_deleted(repo, store):
+    def expired(kind, text, days):
+        draft = Draft(kind, text, text, Origin.HOOK, expires_at=time.time() - days * 86400)
+        with store.transaction():
+            knowledge.record(store, Finding(statement_id(kind, text), draft, "a", 1.0))
+        return statement_id(kind, text)
+
+    expired(Kind.HANDOFF, "Old", 31)
+    ruled = rule(repo, "forget", expired(Kind.HANDOFF, "Ruled on", 31))["id"]
+    kept = {ruled, expired(Kind.HANDOFF, "Recent", 29), expired(Kind.NOTE, "Stated", 31)}
+    repo.ask("memory", "upkeep")
+    assert {node["id"] for node in repo.nodes()} == kept
+
+
 def test_only_the_users_own_rules_are_quoted(workspace, store):
     def seen(text, origin, source="a", at=1.0):
         id = record(store, text, source, kind=Kind.RULE, origin=origin, at=at)

@@ -89,6 +89,21 @@ def test_a_long_text_goes_where_only_a_line_was_quoted(repo):
     assert is_gone(repo)
 
 
+def test_a_quotation_that_was_cut_short_goes(repo):
+    text = f"{TEXT}, and " + "the lawyers have more to say about that, " * 12
+    id = note(repo, text)
+    repo.capture(command("ls", text[:90]), command("ls", f"{text[:230]}…"))
+    rule(repo, "purge", id)
+    assert is_gone(repo)
+
+
+def test_the_corrected_version_is_left_whole(repo):
+    shared = "To reach the staging database, open the tunnel first.\nThen connect as the reader"
+    id, clean = note(repo, f"{shared} Quillfeather"), note(repo, f"{shared} role", "--as-user")
+    rule(repo, "purge", id)
+    assert is_gone(repo) and shown(repo, clean)["text"] == f"{shared} role"
+
+
 def test_an_ordinary_word_is_not_hunted_down(repo):
     id, other = note(repo, "test"), note(repo, "Run every test twice")
     assert rule(repo, "purge", id)["searched"] is False

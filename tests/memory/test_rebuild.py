@@ -70,3 +70,14 @@ def test_what_shared_a_source_with_a_purged_node_stands(repo):
     rule(repo, "purge", ids["Buy Vexmoor in May"])
     repo.ask("memory", "rebuild")
     assert [node["text"] for node in repo.nodes("decision")] == ["Ship on Fridays"]
+
+
+def test_a_whole_conversation_is_rebuilt_as_it_was(repo):
+    asked = {"type": "prompt", "text": "Fix the total. Always keep prices in cents."}
+    detour = [edit(BUG, "sum(prices)"), failing_run(), edit("sum(prices)", BUG)]
+    repo.capture(asked, failing_run(), *detour, edit(), passing_run(), {"type": "stop"})
+    repo.drain()
+    before = repo.nodes()
+    assert {"cure", "rule", "handoff"} <= {node["kind"] for node in before}
+    assert repo.ask("memory", "rebuild")["unchanged"] == len(before)
+    assert repo.nodes() == before
