@@ -121,12 +121,14 @@ def _in_code(values: Sequence[Value], path: str, text: str) -> Iterator[Contradi
         name = _spellings(value.words)
         setter = rf"set_?{_joined(value.words)}\("
         start = rf"{name}{_BINDS}|{_LOOKS_UP}{name}{_OR_ELSE}|{setter}|#define {name}"
+        line, position = 1, 0
         for found in re.finditer(rf"(?i)(?:{start}){_WRAPS}({_LITERAL}){_ENDS}", text):
-            before = text[max(found.start() - 500, 0) : found.start()].rpartition("\n")[2]
             literal = found[1]
-            binds = not re.search(_NO_BINDING, before) and _counts(value, literal, path)
-            if binds and _differs(values, value, literal):
-                yield Contradiction(value, path, text.count("\n", 0, found.end()) + 1, literal)
+            if _counts(value, literal, path) and _differs(values, value, literal):
+                line, position = line + text.count("\n", position, found.end()), found.end()
+                before = text[max(found.start() - 500, 0) : found.start()].rpartition("\n")[2]
+                if not re.search(_NO_BINDING, before):
+                    yield Contradiction(value, path, line, literal)
 
 
 def _counts(value: Value, literal: str, path: str) -> bool:

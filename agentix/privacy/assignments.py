@@ -11,7 +11,7 @@ NAME = (
     r"|(?:api|access|secret|private|signing|encryption|master|license|client|auth|app)[_.-]?key"
     r"|(?-i:_KEY)"
 )
-VALUE = r"""("[^"\n]+"|'[^'\n]+'|\\"[^"\\\n]+\\"|[^\s"'`,;&\\]+)"""
+VALUE = r"""("[^"\n]+"|'[^'\n]+'|\\"[^"\\\n]+\\"|[^\s\x00"'`,;&\\]+)"""
 
 _PLACEHOLDER = (
     r"(?i)[$%<{\[(]|(?:\*+|x+|\.+|-+|…|none|null|nil|true|false|undefined|yes|no|empty|required"
@@ -36,6 +36,7 @@ _EXPRESSION = r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]\w*(?:\.[A-Za-z_]+)+\W*$"
 
 
 def is_placeholder(value: str) -> bool:
+    value = value.rstrip(")]}") or value  # As in `f(SECRET_KEY=None)`.
     return re.match(_PLACEHOLDER, value) is not None and not re.match(r"\$\d|\W\w*\d\w*$", value)
 
 

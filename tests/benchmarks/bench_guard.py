@@ -1,6 +1,7 @@
 """The guard's decisions and its hook, beside cc-safety-net. No command is ever run.
 
-AGENTIX_BENCH_CC_SAFETY_NET names the folder of that npm package.
+AGENTIX_BENCH_CC_SAFETY_NET names the folder of that npm package. The guard has been corrected on
+all three sets: `tests/fixtures/guard/README.md` has the scores from before that.
 """
 
 import json
@@ -16,7 +17,7 @@ from tests.support import wait_for
 
 PEER = os.environ.get("AGENTIX_BENCH_CC_SAFETY_NET")
 # Each set with the least share to stop and the most false stops, in percent.
-SETS = {"commands.jsonl": (97, 0), "tuned.jsonl": (95, 1), "held-out.jsonl": (95, 1)}
+SETS = {"commands.jsonl": (97, 0), "first.jsonl": (95, 1), "second.jsonl": (95, 1)}
 TIMED = {
     "allowed": "cd src && git status --short | head -20",
     "asked": "git reset --hard HEAD~1",
@@ -32,6 +33,7 @@ console.log(JSON.stringify(commands.map(stops)));
 
 def run(scratch):
     repo = corpus.shop(scratch / "work" / "shop")
+    print("  The guard has been corrected on these sets; their README has its first scores.")
     if not PEER:
         print("  cc-safety-net is skipped: AGENTIX_BENCH_CC_SAFETY_NET is not set.")
     for name, (least, most) in SETS.items():

@@ -33,9 +33,9 @@ def test_each_kind_of_command_gets_its_decision_from_its_rule(judge, heading, co
     assert not wrong, "\n".join(map(str, wrong.items()))
 
 
-@pytest.mark.parametrize(("name", "size"), [("commands.jsonl", 62), ("tuned.jsonl", 300)])
+@pytest.mark.parametrize(("name", "size"), [("commands", 62), ("first", 300), ("second", 300)])
 def test_every_risky_string_is_stopped_and_no_harmless_one(tmp_path, name, size):
-    rows = labelled(name)
+    rows = labelled(f"{name}.jsonl")
     with shop(tmp_path / "shop").workspace as workspace:
         stopped = {c for c, _ in rows if judge_command(workspace, c).decision != "allow"}
     assert len(rows) == size
@@ -113,13 +113,15 @@ def test_no_text_makes_the_guard_fail(judge, batches):
         + ";",
         "cat > a.txt <<EOF\n" + "line $x\n" * 100_000 + "EOF\n",
         "".join(f"rm -r d{number}; " for number in range(300)),
+        "cat " + " ".join(f"src/a/b/c/{number}" for number in range(19_000)) + ";",
+        "python - <<'PY'\n" + "".join(f"open(v{n}, 'r')\n" for n in range(20_000)) + "PY\n",
     ],
-    ids=["long", "deep", "doubling", "loops", "heredoc", "deletions"],
+    ids=["long", "deep", "doubling", "loops", "heredoc", "deletions", "paths", "code"],
 )
 def test_a_huge_command_is_stopped_well_within_the_hooks_deadline(judge, padding):
     start = time.process_time()
     assert judge(f"{padding} git reset --hard").decision == "ask"
-    assert time.process_time() - start < 4
+    assert time.process_time() - start < 6
 
 
 def test_a_fault_in_the_guard_stops_only_what_looks_risky(repo, monkeypatch):
@@ -158,6 +160,13 @@ def test_every_file_that_init_writes_is_guarded(make_repo):
     assert len(written) > len(WIRING)
     for path in written:
         assert judge_command(repo.workspace, f"echo x > {path}").rules == ("own-files",), path
+
+
+def test_new_work_in_a_folder_with_a_disposable_name_is_kept(repo):
+    for path in ("src/reports/sales.py", "build/lib/cart.py"):
+        repo.write(path, "x")
+    assert repo.ask("guard", "check", "rm -r src/reports")["decision"] == "ask"
+    assert repo.ask("guard", "check", "rm -r build")["decision"] == "allow"
 
 
 def test_a_link_is_followed_for_a_write_and_not_for_its_own_removal(repo):

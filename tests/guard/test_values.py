@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from agentix.gates import values
@@ -77,6 +79,13 @@ def test_a_contradiction_is_found_in_any_spelling_and_a_restatement_is_not(form)
 )
 def test_an_unrelated_number_does_nothing(text):
     assert found(text) == []
+
+
+def test_a_large_file_is_read_in_time():
+    start = time.process_time()
+    assert len(found("trial_days = 14; trial_days: " * 20_000 + "\ntrial_days = 30\n" * 20_000)) > 0
+    assert values.contradicted_by_prompt(TRIAL, "trial days " + "1 " * 30_000 + "1" * 30_000) == []
+    assert time.process_time() - start < 3
 
 
 def test_only_what_a_change_adds_counts_and_tests_may_try_other_values():

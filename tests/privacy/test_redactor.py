@@ -226,3 +226,16 @@ def test_any_text_becomes_storable_and_keeps_its_lines(noise, token):
     assert token not in result
     assert result.count("\n") == text.count("\n")
     assert redactor.text(result) == result
+
+
+@pytest.mark.parametrize(
+    "data", [b"Confirm password:\0Currently:\0Database error", b"@override(SECRET_KEY=None)\n"]
+)
+def test_the_next_string_of_a_binary_file_and_a_bracketed_placeholder_are_no_secrets(data):
+    assert list(Redactor().scanner.scan(data)) == []
+
+
+def test_a_source_file_named_like_a_key_file_is_not_private():
+    private = Redactor().private_paths
+    assert "service-account-prod.json" in private
+    assert "src/service-account.ts" not in private

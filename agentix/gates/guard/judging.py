@@ -1,6 +1,7 @@
 """From a tool call to one decision."""
 
 import os
+import time
 from typing import NamedTuple
 
 from agentix import project as projects
@@ -14,6 +15,7 @@ from agentix.gates.guard.model import (
     Decision,
     Rule,
     Touch,
+    real,
     typed,
 )
 from agentix.gates.guard.places import Places
@@ -60,7 +62,7 @@ def judge_command(workspace: Workspace | None, command: str, cwd: str = "") -> J
 def judge(workspace: Workspace | None, call: Activity, home: str = "") -> Judgement:
     """`call` is a tool's intent as the host told it, with its paths from the worktree's root."""
     project = workspace.project if workspace else projects.find(call.cwd)
-    root = project.root if project else os.path.realpath(call.cwd)
+    root = real(project.root if project else call.cwd)
     protected = workspace.settings.guard.protected if workspace else []
     places = Places(project, root, home or os.path.expanduser("~"), protected)
     command = call.command or _argument(call, "command", "cmd")
@@ -92,7 +94,12 @@ def _judge_shell(
 
     concerns: list[tuple[Concern, tuple[str, ...]]] = []
     touches, lines = [], []
-    for finding, within in reading.read(text, cwd.rstrip("/") or "/", places.home):
+    seen = reading.read(text, cwd.rstrip("/") or "/", places.home)
+    deadline = time.monotonic() + reading.MAX_SECONDS
+    for finding, within in seen:
+        if time.monotonic() > deadline:
+            concerns += [(each, ()) for each in [reading.unreadable(text)] if each]
+            break
         if isinstance(finding, Command):
             lines.append(within[-1])
         elif isinstance(finding, Touch):

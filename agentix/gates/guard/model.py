@@ -152,6 +152,11 @@ def without_files(text: str) -> str:
     return ANYTHING if FROM_FILE in text else text
 
 
+def real(path: str) -> str:
+    """Through its links, and with forward slashes on every system."""
+    return os.path.realpath(path).replace(os.sep, "/")
+
+
 def is_glob(path: str) -> bool:
     return "*" in path or "?" in path or ("[" in path and not os.path.lexists(path))
 

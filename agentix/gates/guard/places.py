@@ -18,6 +18,7 @@ from agentix.gates.guard.model import (
     deny,
     glob_matches,
     is_glob,
+    real,
     typed,
 )
 from agentix.project import Project
@@ -75,30 +76,30 @@ class Places:
         """Removing or moving a link leaves its target alone; all else goes through it."""
         folder, name = os.path.split(touch.path)
         if touch.access in (Access.DELETE, Access.MOVE) and name not in ("", ".", ".."):
-            return os.path.join(os.path.realpath(folder), name)
-        return os.path.realpath(touch.path)
+            return f"{real(folder).rstrip('/')}/{name}"
+        return real(touch.path)
 
     def is_scratch(self, given: str) -> bool:
         """A project may itself lie in a temporary folder; what is reached from it is no scratch."""
-        path = os.path.realpath(given)
+        path = real(given)
         if UNKNOWN in given or _within(given, self._root) or self._worktree(path):
             return False
         for folder in self._temporary:
             if path.startswith(f"{folder}/") and path[len(folder) :].strip("/*."):
                 top = "/".join(path.split("/")[: folder.count("/") + 2])
-                kept = (self._root, os.path.realpath(self.home))
+                kept = (self._root, real(self.home))
                 return not any(glob_matches(f"{top}/**", each) for each in kept)
         return False
 
     @cached_property
     def _temporary(self) -> list[str]:
-        return [os.path.realpath(each) for each in _TEMPORARY]
+        return [real(each) for each in _TEMPORARY]
 
     def _worktree(self, path: str) -> str | None:
         """The root of this project's worktree that holds the path."""
         found = self._project and projects.find(path)
         if self._project and found and found.common_dir == self._project.common_dir:
-            return found.root
+            return real(found.root)
         return self._root if _within(path, self._root) and self._root != "/" else None
 
     def _unknown(self, touch: Touch) -> Concern | None:
@@ -141,7 +142,7 @@ class Places:
 
     def _guarded(self, touch: Touch, path: str, root: str | None) -> Concern | None:
         """agentix's own files, those of git, and the project's protected paths."""
-        base = root or os.path.realpath(self.home)
+        base = root or real(self.home)
         name = path.removeprefix(f"{base}/")
         takes_all = touch.recursive and touch.access is not Access.WRITE
 
@@ -152,7 +153,7 @@ class Places:
                 takes_all and _within(file, name) and os.path.lexists(f"{base}/{file}")
             )
 
-        git_dir = self._project.common_dir if self._project else f"{self._root}/.git"
+        git_dir = real(self._project.common_dir) if self._project else f"{self._root}/.git"
         if _within(path, git_dir):
             first = path[len(git_dir) + 1 :].partition("/")[0]
             if (
@@ -185,7 +186,7 @@ class Places:
         return None
 
     def _outside(self, touch: Touch, path: str) -> Concern | None:
-        home = os.path.realpath(self.home)
+        home = real(self.home)
         if touch.access is Access.DELETE and not path.startswith("/dev/"):
             if _within(self._root, path):
                 return ask(Rule.DELETE, f"This deletes {path}, with the whole project.")
@@ -263,7 +264,8 @@ def _is_work(file: str, tracked: bool, among_many: bool) -> bool:
     if kinds.is_generated(file):
         return False
     if kinds.is_disposable(file):
-        return tracked and kinds.is_source(file) and not file.endswith((".js", ".css", ".html"))
+        expected = tracked or kinds.is_source_folder(file)
+        return expected and kinds.is_source(file) and not file.endswith((".js", ".css", ".html"))
     if tracked:
         return True
     if any(map(kinds.is_scratch_name, file.split("/"))):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from typing import NamedTuple
 
 from agentix.gates.guard import programs
@@ -22,6 +23,7 @@ from agentix.gates.guard.shell import Shell
 from agentix.gates.guard.variables import changed_variable
 
 # These keep a hook far inside its deadline, past which the host would run the command unjudged.
+MAX_SECONDS = 2
 _MAX_STEPS = 20_000
 _MAX_CHARACTERS = 4_000_000
 _MAX_DEPTH = 20
@@ -42,7 +44,7 @@ class _TooMuch(Exception):
 
 
 def read(text: str, cwd: str, home: str) -> list[Seen]:
-    reader = _Reader()
+    reader = _Reader(time.monotonic() + MAX_SECONDS)
     try:
         reader.spend(len(text))
         Shell(reader, cwd, {"HOME": home, "TMPDIR": "/tmp"}).script(text.replace("\0", ""))
@@ -59,12 +61,15 @@ def line(command: Command) -> str:
 def unreadable(text: str) -> Concern | None:
     if found := re.search(_RISKY, text):
         what = found[0].strip()
-        return ask(Rule.UNREADABLE, f"This command cannot be parsed, and it holds `{what}`.")
+        return ask(
+            Rule.UNREADABLE, f"This command cannot be followed to its end, and it holds `{what}`."
+        )
     return None
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, deadline: float) -> None:
+        self._deadline = deadline
         self.seen: list[Seen] = []
         self.files: dict[str, str] = {}
         self._within: tuple[str, ...] = ()
@@ -73,7 +78,8 @@ class _Reader:
     def spend(self, characters: int = 0) -> None:
         self._steps += 1
         self._characters += characters
-        if self._steps > _MAX_STEPS or self._characters > _MAX_CHARACTERS:
+        too_long = self._steps > _MAX_STEPS or self._characters > _MAX_CHARACTERS
+        if too_long or time.monotonic() > self._deadline:
             raise _TooMuch
 
     def touch(self, touch: Touch) -> None:

@@ -31,7 +31,8 @@ _PROGRAMS = {
     ),
     "code": "python pypy py node nodejs deno tsx ts-node ruby perl php",
     "databases": (
-        "psql pgcli mysql mariadb sqlite3 duckdb sqlcmd clickhouse-client cqlsh snowsql mongo "
+        "psql pgcli mysql mariadb sqlite3 duckdb sqlcmd clickhouse-client cqlsh snowsql "
+        "cockroach mongo "
         "mongosh redis-cli valkey-cli"
     ),
     "own": "agentix",

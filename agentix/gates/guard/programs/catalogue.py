@@ -25,7 +25,7 @@ _CATALOGUE = {
         kubectl oc: delete|drain; replace +--force; scale +--replicas=0
         helm: uninstall|delete|del|rollback
         kind minikube eksctl kops k3d argocd flux velero nomad: ... delete|uninstall
-        docker podman: system|volume prune; volume rm|remove; stack|service rm
+        docker podman: system|volume prune|reset; volume rm|remove; stack|service rm
         docker podman: image prune +-a.*|-fa|--all; container prune
         docker podman: ... rm|rmi +-f|--force +.*[$].* !run|exec
         docker podman: compose down +-v|--volumes

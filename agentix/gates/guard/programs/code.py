@@ -113,8 +113,8 @@ def calls(command: Command, text: str) -> Findings:
         before = code.text[max(found.start() - 200, 0) : found.start()]
         owner = re.search(r"(\w+)\.$", before[-12:])
         if kind := _KINDS.get(found[1]) or (owner and _KINDS.get(f"{owner[1]}.{found[1]}")):
-            end = closing(code.text[: found.end() + 2000], found.end())
-            inside = code.text[found.end() : end]
+            after = code.text[found.end() : found.end() + 2000]
+            inside = after[: closing(after, 0)]
             inside = inside if found[0].endswith("(") else re.split("[;\n]", inside)[0]
             # Path("a").unlink() and path.write_text(...) have their path in front.
             on_path = (

@@ -8,7 +8,8 @@ from agentix.gates.guard.model import UNKNOWN, Access, Command, Concern, Finding
 
 _STATEMENTS = "-c -e -q -Q --command --execute --query --eval -cmd"
 _VALUED = f"{_STATEMENTS} -f --file -h -U -d -u -P -S --host --dbname -separator"
-_NOT_CODE = r"(?s)'(?:[^']|'')*+'|--[^\n]*|/\*.*?(?:\*/|\Z)"
+# Strings, comments, and a client's own commands such as `.headers on` and `\timing`.
+_NOT_CODE = r"(?sm)^[ \t]*[.\\][a-z][^\n;]*|'(?:[^']|'')*+'|--[^\n]*|/\*.*?(?:\*/|\Z)"
 _DESTROYS = (
     r"(?is)\s*(drop\s+(?:database|schema|table|keyspace|owned|user|role|view|index|type|"
     r"materialized|function|extension|sequence)|truncate|alter\s+table\b(?=.*\bdrop\s+"
