@@ -9,11 +9,11 @@ from agentix.activity import Activity, Type
 from agentix.capture import preparation, spool
 from agentix.errors import AgentixError
 from agentix.hosts.contract import Answer, Host, Payload, Stamp
-from agentix.respond import briefs, cures, gating, guarding, tasks
+from agentix.respond import briefs, cures, cycle, gating, guarding, tasks
 from agentix.respond.event import Event
 from agentix.workspace import Workspace
 
-_ADVISERS = tuple(module.ADVISERS for module in (guarding, tasks, gating, cures, briefs))
+_ADVISERS = tuple(module.ADVISERS for module in (guarding, tasks, cycle, gating, cures, briefs))
 
 
 def respond(

@@ -3,6 +3,7 @@
 from agentix.store.models import (
     base,
     capture,
+    cycle,
     gates,
     importers,
     ledger,
@@ -12,5 +13,5 @@ from agentix.store.models import (
     work,
 )
 
-MODULES = (base, queue, capture, memory, importers, recall, ledger, gates, work)
+MODULES = (base, queue, capture, memory, importers, recall, ledger, gates, work, cycle)
 TABLES = tuple(base.Table.__subclasses__())

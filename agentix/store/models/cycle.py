@@ -1,0 +1,1 @@
+"""Task cycles, and the predictions made for them."""
