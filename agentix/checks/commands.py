@@ -21,6 +21,9 @@ class Invocation(NamedTuple):
     step: int = 0  # Its position among the command's steps.
 
 
+# Output without any of these holds no stack trace, and need not be read for one.
+SIGNS_OF_A_CRASH = ('  File "', "\n    at ", "\n\tat ", "panic")
+
 _PROGRAMS: dict[str, tuple[str | None, Sort]] = {
     "pytest": ("pytest", Sort.TEST),
     "py.test": ("pytest", Sort.TEST),

@@ -36,10 +36,14 @@ def read(lines: list[str], arguments: tuple[str, ...], exit_code: int | None) ->
     # A file without tests is counted as one test that passed.
     passed = totals["pass"] - sum(bool(_FILE.match(name)) for name in passing)
     counts = passed, totals["fail"], totals["cancelled"], totals["skipped"] + totals["todo"]
-    return counted("node", counts, failures, exit_code)._replace(
+    result = counted("node", counts, failures, exit_code)
+    # A test is counted as failed for its subtests too, so the count cannot tell if all are named.
+    listed = "TAP version 13" in lines or "✖ failing tests:" in lines
+    return result._replace(
+        complete=result.complete or (listed and bool(failures)),
         scope=options.scope(arguments, filters=_FILTERS, values=_VALUES),
         passing=tuple(name for name in passing if not _FILE.match(name)),
-        skipping=tuple(row[2] for row in marks if row[3]),
+        skipping=tuple(dict.fromkeys(row[2] for row in marks if row[3])),
     )
 
 

@@ -4,7 +4,7 @@ import re
 
 from agentix.activity import Activity
 from agentix.checks import reports, shell, signature, trust
-from agentix.checks.commands import Sort
+from agentix.checks.commands import SIGNS_OF_A_CRASH, Sort
 from agentix.checks.missing import wanting
 from agentix.checks.result import Doubt, Failure, Result, Scope, Verdict
 from agentix.checks.runners import lines_of
@@ -47,7 +47,7 @@ def read(activity: Activity) -> Result | None:
 
 def _crash(output: str) -> Failure | None:
     """Its signature names the file that raised, so other arguments to the program still match."""
-    if "Error" not in output and "Exception" not in output and "panic" not in output:
+    if not any(sign in output for sign in SIGNS_OF_A_CRASH):
         return None
     from agentix.checks import cargo, go
 

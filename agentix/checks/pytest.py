@@ -13,7 +13,10 @@ _TOTALS = re.compile(
 )
 _PROGRESS = r"([.FEsxX]+) +\[ ?(\d+)%\]$"
 _HEADING = re.compile(r"_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*) _+$")
-_NAMED = re.compile(r"(?:FAILED|ERROR) ([^\s\[]+\.\w+(?:::[^\s\[]+)?(?:\[.*?\])?)(?: - (.*))?$")
+_NAMED = re.compile(
+    r"(?:FAILED|ERROR|SUBFAILED[(\[].*?[)\]]) "
+    r"([^\s\[]+\.\w+(?:::[^\s\[]+)?(?:\[.*?\])?)(?: - (.*))?$"
+)
 _PLACE = re.compile(r"(\S+\.py:\d+):")
 _ID = r"([^\s\[]+::[^\s\[]+(?:\[.*\])?)"
 _MARKED = rf"{_ID} (PASSED|SKIPPED|XFAIL)\b"
@@ -88,15 +91,16 @@ def _dots(lines: list[str]) -> dict[str, int] | None:
     return {word: marks.count(mark) for word, mark in words.items()}
 
 
-def _named(lines: list[str]) -> dict[str, str]:
-    candidates = (line for line in lines if line.startswith(("FAILED ", "ERROR ")))
-    return {found[1]: found[2] or "" for line in candidates if (found := _NAMED.match(line[:2000]))}
+def _named(lines: list[str]) -> list[tuple[str, str]]:
+    """The summary's tests, each with the start of its error. Subtests share their test's name."""
+    listed = (line for line in lines if line.startswith(("FAILED ", "ERROR ", "SUBFAILED")))
+    return [(row[1], row[2] or "") for line in listed if (row := _NAMED.match(line[:2000]))]
 
 
-def _failures(lines: list[str], named: dict[str, str]) -> tuple[Failure, ...]:
+def _failures(lines: list[str], named: list[tuple[str, str]]) -> tuple[Failure, ...]:
     reports = _reports(lines)
     failures = []
-    for test, brief in named.items():
+    for test, brief in named:
         path, _, name = test.partition("::")
         same_name = reports.get(name.replace("::", ".") or path)
         error, place = same_name.pop(0) if same_name else ("", "")
@@ -113,6 +117,11 @@ def _failures(lines: list[str], named: dict[str, str]) -> tuple[Failure, ...]:
     return tuple(failures)
 
 
+def _without_subtest(heading: str) -> str:
+    name, _, subtest = heading.partition(" ")
+    return name if "[" not in name and subtest.startswith(("(", "[")) else heading
+
+
 def _message(error: str) -> str:
     """A syntax error quotes its source first."""
     return error.rpartition("\n")[2] if error.startswith('File "') else error
@@ -125,7 +134,7 @@ def _reports(lines: list[str]) -> dict[str, list[tuple[str, str]]]:
     previous = ""
     for line in lines:
         if line.startswith("_") and (heading := _HEADING.match(line)) and heading[1].strip("_ "):
-            current = reports.setdefault(heading[1], [])
+            current = reports.setdefault(_without_subtest(heading[1]), [])
             current.append(("", ""))
         elif line.startswith(("-----", "=====")):
             current = None

@@ -10,6 +10,7 @@ from agentix.activity import Activity, Snapshot
 from agentix.capture.snapshot import MAX_FILE_BYTES, UNLISTED
 from agentix.code import anchors
 from agentix.code.anchors import Anchor
+from agentix.memory.hunks import Hunk, of_text
 from agentix.store.connection import Store, marks
 from agentix.workspace import Workspace
 
@@ -75,6 +76,10 @@ def of_edits(store: Store, edits: list[Activity]) -> list[FileChange] | None:
         ]
         found.append(FileChange(path, diff, anchors.around(path, text, lines) or [Anchor(path)]))
     return found if len(found) <= MAX_FILES else None
+
+
+def hunks_of(change: list[FileChange]) -> list[Hunk]:
+    return [hunk for file in change for hunk in of_text(f"--- {file.path}\n{file.diff}")]
 
 
 def blobs_at(git_dir: str, snapshot: Snapshot, paths: set[str]) -> dict[str, str]:

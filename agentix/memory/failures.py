@@ -1,7 +1,8 @@
 """Looking knowledge up by failure. Every failing check's hook asks, so this imports little.
 
 A failure is filed under its signature and under its test. Where the output was cut before the
-error, the test is all that is known, and a match by it needs other evidence.
+error, the test is all that is known; cut shorter still, only the number of failures is. A match by
+either needs other evidence.
 """
 
 import time
@@ -10,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentix.checks import signature
-from agentix.checks.result import Failure
+from agentix.checks.result import Failure, Result
 from agentix.store.connection import Store, marks
 
 _FAILURES_FILED = 200
@@ -23,6 +24,14 @@ class Match(NamedTuple):
     tests: int  # How many of the tests it shares, counting those whose error one side lacks.
 
 
+def tally(result: Result) -> tuple[Failure, ...]:
+    """A stand-in, with no signature, for the number of tests that failed, if any did."""
+    count = (result.failed or 0) + (result.errors or 0)
+    if not count or result.failed is None:
+        return ()
+    return (Failure(f"{count} failing in {result.runner}", "", "", "", cut=not result.failures),)
+
+
 def keys(failures: Sequence[Failure]) -> tuple[str, ...]:
     """What to file a node under."""
     return tuple(
@@ -32,6 +41,7 @@ def keys(failures: Sequence[Failure]) -> tuple[str, ...]:
             f"test:{signature.of_test(failure)}",
             f"cut:{signature.of_test(failure)}" if failure.cut else failure.signature,
         )
+        if key
     )
 
 
@@ -86,7 +96,7 @@ def _asked(failures: Sequence[Failure]) -> dict[str, str]:
     for failure in failures[:_FAILURES_FILED]:
         test = signature.of_test(failure)
         asked = [f"test:{test}"] if failure.cut else [f"cut:{test}", failure.signature]
-        tests |= dict.fromkeys(asked, test)
+        tests |= dict.fromkeys(filter(None, asked), test)
     return tests
 
 

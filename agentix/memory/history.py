@@ -12,8 +12,10 @@ from agentix.capture import ingest
 from agentix.checks.commands import Sort
 from agentix.checks.result import Doubt, Failure, Result, Verdict
 from agentix.memory import changes
+from agentix.memory import failures as filing
 from agentix.memory.changes import FileChange
 from agentix.memory.finding import FIRST_HAND, Artifact, Cited
+from agentix.memory.hunks import Hunk
 from agentix.workspace import Workspace
 
 REACH = 100
@@ -107,9 +109,7 @@ class History:
             for test, streak in list(failing.items()):
                 while streak and not _in_reach(streak[0].check, check):
                     del streak[0]
-                cleared = bool(streak) and check.result.clears(
-                    streak[-1].failures[0], streak[-1].check.result
-                )
+                cleared = bool(streak) and _clears(check.result, streak[-1])
                 if judged and streak and (cleared or test in now):
                     found.append(Episode(list(streak), check, cleared))
                 if cleared or not streak:
@@ -169,6 +169,10 @@ class History:
             self._changes[key] = [] if key[0] == key[1] else self._net_change(first, last)
         return self._changes[key]
 
+    def hunks(self, first: Check, last: Check) -> list[Hunk] | None:
+        change = self.net_change(first, last)
+        return None if change is None else changes.hunks_of(change)
+
     @cached_property
     def offers(self) -> dict[float, Offer]:
         """By the time of the check that each answered."""
@@ -209,9 +213,16 @@ def _in_reach(earlier: Check, later: Check) -> bool:
     return later.position - earlier.position <= REACH and later.at - earlier.at <= REACH_SECONDS
 
 
+def _clears(result: Result, last: Sighting) -> bool:
+    failure, earlier = last.failures[0], last.check.result
+    # Failures that were only counted may be any of the tests, so all of them have to pass.
+    known = failure.signature or (result.verdict is Verdict.PASS and result.scope == earlier.scope)
+    return bool(known) and result.clears(failure, earlier)
+
+
 def _by_test(result: Result) -> dict[tuple[str, ...], list[Failure]]:
     found: dict[tuple[str, ...], list[Failure]] = defaultdict(list)
-    for failure in result.failures[:_MAX_FAILURES] if result.verdict is Verdict.FAIL else ():
+    for failure in result.failures[:_MAX_FAILURES] or filing.tally(result):
         file = failure.file.rpartition("/")[2]
         found[result.runner, result.scope.folder, file, failure.test].append(failure)
     return found

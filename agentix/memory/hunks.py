@@ -29,10 +29,6 @@ class Hunk(NamedTuple):
         return {digest(text) for text in changed}
 
 
-def of_diff(path: str, diff: str) -> list[Hunk]:
-    return of_text(f"--- {path}\n{diff}")
-
-
 def of_text(text: str) -> list[Hunk]:
     """From a node's text, where each file's diff follows a line `--- path`."""
     found: list[tuple[str, list[str]]] = []

@@ -100,9 +100,9 @@ def _same_symptoms(
     workspace: Workspace, candidates: list[Candidate], failures: Sequence[Failure]
 ) -> Node | None:
     """A fix for exactly these failures is no cure while it stands, but it says where to look."""
-    now = {failure.signature for failure in failures}
+    now = {failure.signature for failure in failures if failure.signature}
     for each in candidates:
-        if each.match.exact == now == filing.signatures(workspace.store, each.node.id):
+        if now and each.match.exact == now == filing.signatures(workspace.store, each.node.id):
             return each.node
     return None
 

@@ -4,21 +4,21 @@ from typing import TYPE_CHECKING
 
 from agentix.activity import Activity, Type
 from agentix.capture.preparation import is_check
+from agentix.checks.commands import SIGNS_OF_A_CRASH
 from agentix.hosts.contract import Answer
 from agentix.respond.event import Advice, Advisers, Event
 
 if TYPE_CHECKING:
-    from agentix.checks.result import Failure
-
-_SIGNS_OF_A_CRASH = ('  File "', "\n    at ", "\n\tat ", "panic")
+    from agentix.checks.result import Result
 
 
 def known_cure(event: Event) -> Advice | None:
     run = event.activity
-    if not (failures := _failures(run)):
+    if not (results := [each for each in _results(run) if each.verdict == "FAIL"]):
         return None
     from agentix.memory import failures as filing
 
+    failures = [each for result in results for each in (*filing.tally(result), *result.failures)]
     if not filing.any_known(event.workspace.store, failures):
         return None
     from agentix.recall import cures, shown
@@ -29,21 +29,22 @@ def known_cure(event: Event) -> Advice | None:
         return None
     Seen(event.workspace.project, run).claim(offer.ids)  # No brief need repeat them.
     record = shown.record(run, shown.Occasion.CURE, offer.ids, offer.text)
-    more = {"signatures": [failure.signature for failure in failures[:20]], "fixes": offer.fixes}
+    signatures = [failure.signature for failure in failures[:20] if failure.signature]
+    more = {"signatures": signatures, "fixes": offer.fixes}
     return Advice(Answer(context=offer.text), (record._replace(arguments=record.arguments | more),))
 
 
-def _failures(run: Activity) -> "list[Failure]":
+def _results(run: Activity) -> "list[Result]":
     if is_check(run):
         from agentix.checks import runners
 
-        return [failure for result in runners.read_all(run) for failure in result.failures]
-    if not any(sign in run.output for sign in _SIGNS_OF_A_CRASH):
+        return runners.read_all(run)
+    if not any(sign in run.output for sign in SIGNS_OF_A_CRASH):
         return []
     from agentix.checks import programs
 
     result = programs.read(run)
-    return list(result.failures) if result else []
+    return [result] if result else []
 
 
 ADVISERS: Advisers = {Type.COMMAND: (known_cure,)}

@@ -1,8 +1,9 @@
+import json
 import random
 
 import pytest
 
-from tests.support import BUG, FIX, PYTEST, edit, failing_run, passing_run
+from tests.support import BUG, FIX, FIXTURES, PYTEST, edit, failing_run, passing_run
 
 DIFF = f"-    return {BUG}\n+    return {FIX}"
 
@@ -155,3 +156,20 @@ def test_a_long_history_is_learned_whole(repo):
         )
     )
     assert len(cures(repo)) == 400
+
+
+def test_every_runner_teaches_a_cure(repo):
+    folder = FIXTURES / "runner-output"
+    index = (folder / "index.jsonl").read_text().splitlines()
+    rows = {row["file"]: row for row in map(json.loads, index)}
+    runners = sorted({name.partition("/")[0] for name in rows})
+
+    def run(runner, outcome):
+        name = f"{runner}/{outcome}-default.txt"
+        command = rows[f"{runner}/fail-default.txt"]["command"]
+        told = {"output": (folder / name).read_text(), "exit_code": rows[name]["exit_code"]}
+        return {"type": "command", "command": command, **told}
+
+    for runner in runners:
+        repo.capture(run(runner, "fail"), edit(path=f"{runner}.src"), run(runner, "pass"))
+    assert sorted(cure["paths"][0] for cure in cures(repo)) == [f"{each}.src" for each in runners]

@@ -39,7 +39,7 @@ def _undone(history: History, episode: Episode) -> Iterator[tuple[Check, list[Hu
     """Tries that stood at the last failure and are gone now, each with the run that tested it."""
     first = episode.sightings[0].check
     checks = [sighting.check for sighting in episode.sightings[-_LAST_TRIES - 1 :]]
-    changed = [changed_since(history, first, check) for check in (*checks, episode.latest)]
+    changed = [history.hunks(first, check) for check in (*checks, episode.latest)]
     states = [state for state in changed if state is not None]
     if len(states) < len(changed):
         return
@@ -49,13 +49,6 @@ def _undone(history: History, episode: Episode) -> Iterator[tuple[Check, list[Hu
         new = _effects(tried) - _effects(before)
         if new & lately and not new & now:
             yield check, tried
-
-
-def changed_since(history: History, first: Check, check: Check) -> list[Hunk] | None:
-    change = history.net_change(first, check)
-    if change is None:
-        return None
-    return [hunk for file in change for hunk in hunks.of_diff(file.path, file.diff)]
 
 
 def _effects(found: list[Hunk]) -> set[tuple[str, str, str]]:
@@ -95,5 +88,5 @@ def _finding(history: History, episode: Episode, tested: Check, tried: list[Hunk
             history.cite("run with the attempt", tested),
             history.cite("run without it", latest),
         ),
-        signatures=filing.keys(failures),
+        signatures=filing.keys([*filing.tally(first.result), *failures]),
     )

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from agentix.checks.paths import is_test
 from agentix.checks.result import Failure, Verdict
 from agentix.memory import failures as filing
-from agentix.memory.changes import FileChange
+from agentix.memory import hunks
+from agentix.memory.changes import FileChange, hunks_of
 from agentix.memory.finding import FIRST_HAND, Cited, Draft, Finding, Kind, node_id
 from agentix.memory.history import Check, Episode, History, Recovery
+from agentix.memory.hunks import Hunk
 from agentix.memory.rules import flaky, wording
 from agentix.memory.rules.weakening import weakens
 
@@ -18,14 +21,35 @@ _NOT_INSTALLED = re.compile(r"No module named|Cannot find (?:module|package)|no 
 
 
 def cures(history: History) -> Iterator[Finding]:
-    for recovery in history.recoveries():
-        if flaky.began_by_chance(history, recovery):
-            continue
-        change = history.net_change(recovery.failed, recovery.passed)
-        if change == []:
-            yield from _installation(history, recovery)
-        elif change and _is_fix(recovery, change):
-            yield _edit(history, recovery, _relevant_first(history, recovery, change))
+    for _, group in groupby(history.recoveries(), key=lambda each: each.passed.position):
+        together = [_shortened(history, each) for each in group]
+        oldest = history.hunks(together[0].failed, together[0].passed)
+        # Where one change has several accounts, the first gives the node its words.
+        for recovery in sorted(together, key=lambda each: each.failures[0].cut):
+            if flaky.began_by_chance(history, recovery):
+                continue
+            change = history.net_change(recovery.failed, recovery.passed)
+            if change == []:
+                yield from _installation(history, recovery)
+            elif change and _is_fix(recovery, change) and not _is_a_detour(change, oldest):
+                yield _edit(history, recovery, _relevant_first(history, recovery, change))
+
+
+def _shortened(history: History, recovery: Recovery) -> Recovery:
+    """A test may fail unchanged through much other work. Then the last step is what fixed it."""
+    if history.net_change(recovery.failed, recovery.passed) is not None:
+        return recovery
+    last, ends = recovery.last_failed, [each.sightings[-1] for each in recovery.episodes]
+    same = [f.signature for end in ends if end.check == last for f in end.failures]
+    if same != [failure.signature for failure in recovery.failures]:
+        return recovery
+    episodes = [each._replace(sightings=each.sightings[-1:]) for each in recovery.episodes]
+    return Recovery(last, recovery.passed, episodes)
+
+
+def _is_a_detour(change: list[FileChange], oldest: list[Hunk] | None) -> bool:
+    """A try at an older failure broke more tests. Undoing it along with the fix is no cure."""
+    return bool(oldest) and not hunks.marks(hunks_of(change)) <= hunks.marks(oldest or ())
 
 
 def _is_fix(recovery: Recovery, change: list[FileChange]) -> bool:
@@ -107,7 +131,7 @@ def _finding(
             *steps,
             history.cite("passing run", passed),
         ),
-        signatures=filing.keys(failures),
+        signatures=filing.keys([*filing.tally(failed.result), *failures]),
     )
 
 

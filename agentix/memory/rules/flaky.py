@@ -20,7 +20,7 @@ def flaky_tests(history: History) -> Iterator[Finding]:
         turned = [
             (failed, failures[0])
             for failed, failures in (episode.sightings[-1] for episode in recovery.episodes)
-            if _nothing_changed(history, failed, passed)
+            if failures[0].signature and _nothing_changed(history, failed, passed)
         ]
         if len(turned) <= _MAX_AT_ONCE:
             yield from (_finding(history, failure, failed, passed) for failed, failure in turned)

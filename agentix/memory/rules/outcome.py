@@ -6,7 +6,6 @@ from typing import NamedTuple
 from agentix.checks import signature
 from agentix.memory import hunks
 from agentix.memory.history import History
-from agentix.memory.rules.attempt import changed_since
 
 
 class Trial(NamedTuple):
@@ -22,7 +21,7 @@ def trials(history: History) -> Iterator[Trial]:
         for check, failures in episode.sightings:
             if not (offer := history.offers.get(check.at)):
                 continue
-            made = hunks.marks(changed_since(history, check, episode.latest) or ())
+            made = hunks.marks(history.hunks(check, episode.latest) or ())
             for id, fix in offer.fixes.items():
                 about = signature.of_test(failures[0]) in fix["tests"]
                 if about and fix["lines"] and made.issuperset(fix["lines"]):

@@ -5,8 +5,7 @@ import re
 from agentix.checks.commands import Sort
 from agentix.checks.paths import is_test
 from agentix.checks.result import Failure, Result
-from agentix.memory import hunks
-from agentix.memory.changes import FileChange
+from agentix.memory.changes import FileChange, hunks_of
 
 _ASSERTION = re.compile(
     r"\b(?:self\.)?assert|\bexpect\b|\.should\b|\braises\(|\bt\.(?:assert|Err|Fatal|Fail|is\b|ok\b"
@@ -85,6 +84,6 @@ def _suppresses(file: FileChange) -> bool:
 
 def _only(file: FileChange, sign: str) -> set[str]:
     """The lines that were added, or removed, and not just moved or indented."""
-    found = hunks.of_diff(file.path, file.diff)
+    found = hunks_of([file])
     added, removed = ({x.strip() for hunk in found for x in hunk.side(each)} for each in "+-")
     return added - removed if sign == "+" else removed - added

@@ -1,0 +1,85 @@
+"""Real output of awkward suites: subtests, shared errors, timeouts, leaks, and crashes."""
+
+# ruff: noqa: RUF001
+import pytest
+
+from agentix.activity import Activity, Type
+from agentix.checks import programs, runners
+from tests.support import FIXTURES
+
+NODE = ["child # 1", "throws", "slow"]
+PYTEST = [
+    f"test_x.py::{name}"
+    for name in ("test_p[a/b.py]", "test_p[x]y]", "test_xp", *["T::test_sub"] * 2, "test_td")
+]
+RUNS = [
+    ("pytest-mixed", "pytest -q", "FAIL", PYTEST),
+    ("pytest-line", "pytest -q --tb=line", "FAIL", PYTEST),
+    ("pytest-flag", "pytest --nope", "ERROR", []),
+    ("unittest-sub", "python -m unittest", "FAIL", ["test_x.T.test_sub"] * 2),
+    ("jest-nested", "jest", "FAIL", [f"outer › inner › {n}" for n in ("deep", "throws", "n 2")]),
+    ("vitest-shared", "vitest run", "FAIL", ["t/v.spec.mjs > g > one", "t/v.spec.mjs > g > two"]),
+    ("vitest-unhandled", "vitest run", "FAIL", []),
+    ("node-tap", "node --test", "FAIL", NODE),
+    ("node-spec", "node --test", "FAIL", NODE),
+    ("node-empty", "node --test", "UNVERIFIED", []),
+    ("cargo-mixed", "cargo test", "FAIL", ["calm", "err", "src/lib.rs - one (line 1)"]),
+    ("go-parallel", "go test -v ./...", "FAIL", ["TestA/s"]),
+    ("go-plain", "go test ./...", "FAIL", ["TestA/s"]),
+    ("ruff-syntax", "ruff check", "FAIL", ["bad.py"] * 2),
+    ("mypy-syntax", "mypy bad.py", "FAIL", ["bad.py"] * 2),
+    ("npm-missing", "npm run lint", "ERROR", []),
+    ("node-crash", "node app.js", "FAIL", ["node app.js"]),
+]
+
+
+def read(command, output, exit_code=1):
+    run = Activity("h", "s", "1", Type.COMMAND, 0, command=command, exit_code=exit_code)
+    return runners.read(run := run._replace(output=output)) or programs.read(run)
+
+
+def recorded(name, command):
+    output = (FIXTURES / "runner-oddities" / f"{name}.txt").read_text()
+    return read(command, output, int(name != "node-empty"))
+
+
+@pytest.mark.parametrize(("name", "command", "verdict", "tests"), RUNS, ids=[r[0] for r in RUNS])
+def test_the_verdict_and_the_failing_names(name, command, verdict, tests):
+    result = recorded(name, command)
+    assert (result.verdict, [failure.test for failure in result.failures]) == (verdict, tests)
+    assert all(failure.error for failure in result.failures)
+
+
+@pytest.mark.parametrize("first", [0, 7, 11])
+def test_two_styles_of_one_run_have_the_same_signatures(first):
+    one, other = (recorded(*run[:2]).failures for run in RUNS[first : first + 2])
+    assert [failure.signature for failure in one] == [failure.signature for failure in other]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "error"),
+    [
+        ("python a.py", '  File "a.py", line {}, in f\n    f()\nStopIteration', "StopIteration"),
+        ("cargo run", "thread 'main' panicked at src/main.rs:{}:5:\nno cart", "no cart"),
+        ("go run .", "panic: no cart\n\nmain.main()\n\t/shop/main.go:{} +0x1d", "panic: no cart"),
+        (
+            "java Shop",
+            'Exception in thread "main" java.lang.Error: no\n\tat Shop.main(Shop.java:{})',
+            "java.lang.Error: no",
+        ),
+    ],
+)
+def test_a_crash_keeps_its_signature_when_lines_move(command, output, error):
+    [one], [moved] = (read(command, output.format(line)).failures for line in (3, 40))
+    assert (one.error, one.signature) == (error, moved.signature)
+    assert read(command, output.format(3), exit_code=0).verdict == "UNVERIFIED"
+
+
+def test_agentix_run_is_a_check_unless_it_recorded_itself():
+    assert read("agentix run -- pytest -q", "1 passed in 0.1s", 0).trusted
+    assert read("agentix verify", "1 failed in 0.1s").verdict == "FAIL"
+    run = Activity("h", "s", "1", Type.COMMAND, 0, command="agentix run -- pytest", exit_code=0)
+    assert (
+        runners.read(run._replace(output="1 passed in 0.1s\n[agentix compacted 9 lines]")) is None
+    )
+    assert runners.read(run._replace(command="agentix verify", output="PASS")) is None

@@ -1,0 +1,274 @@
+"""What is learned from real files and real snapshots, and what a hook then offers."""
+
+import os
+import shlex
+import sys
+import time
+
+import pytest
+
+from agentix.hosts import claude
+from agentix.hosts.contract import Stamp
+from agentix.memory import failures
+from agentix.respond.handling import respond
+from tests.support import BUG, FIX, PYTEST, TEST, Agent, failing_run, passing_run
+
+PYTHON = shlex.quote(sys.executable)
+DIFF = f"-    return {BUG}\n+    return {FIX}"
+CUT = "FAILED test_cart.py::test_total - asse...\n1 failed in 0.04s\n"
+
+
+class Quick(Agent):
+    """Its hooks run in this process, and it can report a run without making it."""
+
+    def __init__(self, repo, session="s1"):
+        super().__init__(repo, session, None)
+
+    def answer(self, event, **fields):
+        stamp = Stamp(time.time(), os.urandom(8).hex())
+        return respond(self.repo.workspace, claude, self.payload(event, **fields), stamp) or {}
+
+    def report(self, command, output, exit_code=0, **_):
+        call = self.call("Bash", command=command)
+        if exit_code:
+            return self.send("PostToolUseFailure", **call, error=f"Exit code 1\n{output}")
+        return self.send("PostToolUse", **call, tool_response={"stdout": output})
+
+    def fails(self, **how):
+        return self.report(**failing_run(**how))
+
+    def fails_behind_tail(self):
+        return self.report("pytest -q | tail -2", CUT)
+
+    def fails_unnamed(self):
+        return self.report("pytest -q | tail -1", "1 failed in 0.04s")
+
+    def passes(self):
+        return self.report(**passing_run())
+
+    def fixes(self, old=BUG, new=FIX, path="cart.py"):
+        self.fails()
+        self.repo.replace(path, old, new)
+        self.passes()
+
+
+FAILING = [Quick.fails, Quick.fails_behind_tail, Quick.fails_unnamed]
+
+
+def known(repo, kind="cure"):
+    repo.drain()
+    return repo.nodes(kind)
+
+
+@pytest.mark.parametrize("first", FAILING)
+@pytest.mark.parametrize("again", FAILING)
+def test_cut_output_matches_the_bug_that_is_back_and_no_other(repo, first, again):
+    agent = Quick(repo)
+    first(agent)
+    repo.replace("cart.py", BUG, FIX)
+    agent.passes()
+    repo.drain()
+    repo.replace("cart.py", "discount=0", "discount=1")
+    assert DIFF not in again(agent)
+    repo.replace("cart.py", f"    return {FIX}", f"    # Moved down.\n    return {BUG}")
+    assert DIFF in again(agent)
+
+
+@pytest.mark.parametrize("first", FAILING[1:])
+def test_a_rerun_in_full_gives_a_cut_failure_its_error(repo, first):
+    first(Quick(repo))
+    Quick(repo).fixes()
+    assert "assert 35 == 25" in known(repo)[0]["title"]
+
+
+def test_a_fix_that_still_stands_is_not_offered_as_the_cure(repo):
+    Quick(repo).fixes()
+    repo.drain()
+    context = Quick(repo).fails()
+    assert "Not the cure" in context
+    assert DIFF not in context
+
+
+def test_of_several_fixes_for_one_error_the_one_that_applies_is_shown(repo):
+    agent = Quick(repo)
+    agent.fixes()
+    repo.replace("cart.py", "len(prices)", "len(set(prices))")
+    agent.fixes("len(set(prices))", "len(prices)")
+    assert len(known(repo)) == 2
+    repo.replace("cart.py", FIX, BUG)
+    context = agent.fails()
+    assert DIFF in context
+    assert "set(prices)" not in context
+
+
+def test_the_failed_attempt_is_shown_beside_the_cure(repo):
+    agent = Quick(repo)
+    agent.fails()
+    repo.replace("cart.py", BUG, "sum(prices) * discount")
+    agent.fixes("sum(prices) * discount")
+    repo.drain()
+    repo.replace("cart.py", FIX, BUG)
+    cure, _, attempt = agent.fails().partition("[failed_attempt")
+    assert DIFF in cure
+    assert "+    return sum(prices) * discount" in attempt
+
+
+def test_what_a_detour_broke_gets_no_cure_of_its_own(repo):
+    agent = Quick(repo)
+    agent.fails()
+    repo.replace("cart.py", "len(prices)", "len(prices) + 1")
+    broken = failing_run("test_cart.py::test_count")["output"] + failing_run()["output"]
+    agent.report("pytest -q", broken, 1)
+    repo.replace("cart.py", "len(prices) + 1", "len(prices)")
+    repo.replace("cart.py", BUG, FIX)
+    agent.report("pytest -q", "2 passed in 0.1s")
+    [cure] = known(repo)
+    assert "+ 1" not in cure["text"]
+
+
+def test_a_failure_that_outlasted_much_other_work_is_cured_by_the_last_step(repo):
+    Quick(repo).fails()
+    for number in range(25):
+        repo.write(f"module_{number}.py", "x = 1\n")
+    Quick(repo).fixes()
+    assert known(repo)[0]["paths"] == ["cart.py"]
+
+
+def test_the_relevant_edit_leads_and_its_path_ends_the_title(repo):
+    agent, test = Quick(repo), f"test_cart.py::test_{'long_' * 30}name"
+    agent.fails(test=test)
+    for path in ("a.py", "README.md"):
+        repo.write(path, "unrelated = 1\n")
+    agent.fails(test=test)
+    repo.replace("cart.py", BUG, FIX)
+    agent.passes()
+    [cure] = known(repo)
+    assert cure["title"].endswith("…, fixed in cart.py and 2 more")
+    assert len(cure["title"]) <= 120
+    files = [line[4:] for line in cure["text"].split("\n") if line.startswith("--- ")]
+    assert files == ["cart.py", "a.py", "README.md"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("test_cart.py", "def test_other():\n    pass\n"),
+        ("test_cart.py", TEST.replace("def test", "@pytest.mark.skip\ndef test")),
+        ("test_cart.py", TEST.replace("== 25", "== 35")),
+        ("test_cart.py", TEST.replace("    assert", "    return\n    assert")),
+        ("pytest.ini", "[pytest]\naddopts = --deselect test_cart.py::test_total\n"),
+    ],
+    ids=["deleted", "skipped", "bent", "hollowed", "deselected"],
+)
+def test_silencing_the_test_is_no_cure_even_beside_an_edit_to_the_code(repo, path, text):
+    agent = Quick(repo)
+    agent.fails()
+    repo.write(path, text)
+    repo.replace("cart.py", "len(prices)", "len(prices) + 0")
+    agent.passes()
+    assert known(repo) == []
+
+
+def test_mending_a_test_that_could_not_run_is_a_cure(repo):
+    repo.replace("test_cart.py", "from cart", "from carts")
+    Quick(repo).fails(test="test_cart.py", error="ModuleNotFoundError: No module named 'carts'")
+    repo.replace("test_cart.py", "from carts", "from cart")
+    Quick(repo).passes()
+    assert known(repo)[0]["paths"] == ["test_cart.py"]
+
+
+@pytest.mark.parametrize(("fix", "cures"), [(FIX, 1), (f"{BUG}  # type: ignore", 0)])
+def test_a_type_error_is_cured_by_a_fix_and_not_by_a_comment(repo, fix, cures):
+    error = "cart.py:2: error: Bad operand  [operator]\nFound 1 error in 1 file (checked 2 files)"
+    Quick(repo).report("mypy .", error, 1)
+    repo.replace("cart.py", BUG, fix)
+    Quick(repo).report("mypy .", "Success: no issues found in 2 source files")
+    assert len(known(repo)) == cures
+
+
+def test_a_run_on_stashed_files_teaches_nothing(repo):
+    agent = Quick(repo)
+    repo.replace("cart.py", BUG, FIX)
+    stash = "git -c user.name=Dev -c user.email=dev@example.com stash"
+    agent.shell(f"{stash} && {PYTEST}; git stash pop")
+    repo.replace("cart.py", "len(prices)", "len(prices) + 0")
+    agent.test()
+    assert known(repo) == known(repo, "flaky") == []
+
+
+def test_a_crash_is_cured_and_recognised_with_other_arguments(repo):
+    agent = Quick(repo)
+    repo.write("app.py", "print({'port': 1}['prot'])\n")
+    agent.shell(f"{PYTHON} app.py")
+    agent.edit("app.py", "'prot'", "'port'")
+    agent.shell(f"{PYTHON} app.py")
+    assert "KeyError: 'prot'" in known(repo)[0]["title"]
+    repo.write("app.py", "import os\n\nprint({'port': 1}['prot'])\n")
+    assert "+'port'" in Quick(repo, "later").shell(f"{PYTHON} app.py --verbose 2>&1 | tail")
+
+
+def test_a_missing_package_is_cured_by_its_installation_and_is_not_flaky(repo):
+    agent, error = Quick(repo), "ModuleNotFoundError: No module named 'yaml'"
+    agent.fails(error=error)
+    agent.report("pip install pyyaml", "Successfully installed")
+    agent.passes()
+    assert known(repo, "flaky") == []
+    assert "Passed after running:\npip install pyyaml" in agent.fails(error=error)
+
+
+@pytest.mark.parametrize("runs", [(Quick.fails, Quick.passes), (Quick.passes, Quick.fails)])
+def test_both_results_on_one_subject_are_flaky(repo, runs):
+    agent = Quick(repo)
+    for run in runs:
+        run(agent)
+    repo.drain()
+    assert failures.flaky_tests(repo.store) == {"test_cart.py::test_total"}
+    assert "Flaky: test_cart.py::test_total" in agent.fails()
+    repo.replace("cart.py", "len(prices)", "len(prices) + 0")
+    agent.passes()
+    assert known(repo) == []
+
+
+def test_another_environment_is_not_flakiness(repo):
+    Quick(repo).fails()
+    Quick(repo).report(**passing_run("TZ=UTC pytest -q"))
+    assert known(repo, "flaky") == []
+
+
+def test_a_suspect_cure_is_validated_again_by_its_own_test(repo):
+    agent = Quick(repo)
+    agent.fixes()
+    for number in (1, 2):
+        repo.replace("cart.py", "def total(", f"def total(_{number}, ")
+        agent.report(**passing_run("pytest test_other.py"))
+        assert known(repo)[0]["state"] == "suspect"
+        repo.commit()
+        agent.passes()
+        assert known(repo)[0]["state"] == "validated"
+    repo.replace("cart.py", FIX, BUG)
+    agent.passes()
+    assert known(repo)[0]["state"] == "suspect"
+
+
+def test_an_offer_counts_once_for_each_conversation_that_tried_it(repo):
+    def record():
+        [cure] = [node for node in known(repo) if DIFF in node["text"]]
+        return cure["helped"], cure["harmed"]
+
+    Quick(repo).fixes()
+    assert record() == (0, 0)
+    for _ in range(2):
+        repo.replace("cart.py", FIX, BUG)
+        Quick(repo, "took it").fixes()
+    assert record() == (1, 0)
+
+    repo.replace("cart.py", FIX, BUG)
+    Quick(repo, "went another way").fixes(BUG, "-discount + sum(prices)")
+    assert record() == (1, 0)
+
+    repo.replace("cart.py", "-discount + sum(prices)", BUG)
+    unlucky = Quick(repo, "tried it in vain")
+    unlucky.fails()
+    repo.replace("cart.py", BUG, FIX)
+    unlucky.fails()
+    assert record() == (1, 1)
