@@ -24,6 +24,13 @@ _CONSENT = {
     "claude": ["--host-arg=--allowedTools", "--host-arg=mcp__agentix"],
     "codex": ["--host-arg=--dangerously-bypass-hook-trust"],
 }
+# The scripted model answers at once, and Codex waits only for a server that is required.
+AWAIT_MCP = {
+    "codex": [
+        f"--host-arg=--config=mcp_servers.agentix.{setting}"
+        for setting in ("required=true", "startup_timeout_sec=60")
+    ]
+}
 
 
 def converse(repo, host, script, *options):

@@ -2,12 +2,13 @@
 
 import json
 import shlex
+import shutil
 import sys
 
 import pytest
 
 from agentix import activity, person
-from tests.e2e.hosts import FIX_TEST, HOSTS, converse
+from tests.e2e.hosts import AWAIT_MCP, FIX_TEST, HOSTS, converse
 from tests.hosts.support import stored
 from tests.support import BUG, FIX, wait_for
 
@@ -20,6 +21,12 @@ def shop(make_repo, *hosts):
     options = [f"--host={host}" for host in hosts]
     assert repo.run("init", "--no-model", *options).returncode == 0
     return repo
+
+
+def bring_the_bug_back(repo):
+    repo.replace("cart.py", FIX, BUG)
+    # Python would take the file for unchanged if its size and its second are the same.
+    shutil.rmtree(repo.root / "__pycache__", ignore_errors=True)
 
 
 def expected_cure(make_repo):
@@ -45,9 +52,9 @@ def test_a_host_learns_the_cure_and_another_is_handed_it(make_repo, host):
     runs = [each for each in told if each.type == "command" and "-m pytest" in each.command]
     assert [run.exit_code for run in runs] == [1, 0]
     assert {activity.intent_id(run.call) for run in runs} <= {e.id for e in told if e.snapshot}
-    assert repo.git("status", "--porcelain", "--", ":!build") == " M cart.py\n"
+    assert repo.git("status", "--porcelain", "--", ":!build", ":!*.pyc") == " M cart.py\n"
 
-    repo.replace("cart.py", FIX, BUG)
+    bring_the_bug_back(repo)
     steps = [{"shell": "python -m pytest -q"}, {"say": "Seen."}]
     requests = converse(repo, other, {"prompt": "Run it.", "steps": steps})
     assert OFFER in requests
@@ -59,7 +66,7 @@ def test_a_host_learns_the_cure_and_another_is_handed_it(make_repo, host):
 def test_a_host_is_handed_a_cure_calls_recall_and_is_known_for_an_agent(make_repo, host):
     repo = shop(make_repo, *dict.fromkeys([host, "claude"]))
     repo.agent().fix_the_cart()
-    repo.replace("cart.py", FIX, BUG)
+    bring_the_bug_back(repo)
     repo.ask("remember", "Invoices are numbered by the zanzibar sequence", "--as-user")
     repo.drain()
     steps = [
@@ -68,7 +75,7 @@ def test_a_host_is_handed_a_cure_calls_recall_and_is_known_for_an_agent(make_rep
         {"shell": "env > variables.txt"},
         {"say": "Seen."},
     ]
-    requests = converse(repo, host, {"prompt": "Go on.", "steps": steps})
+    requests = converse(repo, host, {"prompt": "Go on.", "steps": steps}, *AWAIT_MCP.get(host, ()))
 
     assert OFFER in requests
     assert "zanzibar" in json.dumps(tool_results(requests))
