@@ -14,6 +14,7 @@ _SPACE = b" \t\n\r\f"
 # Inside literal text these matter, so there they become bytes that UTF-8 never uses.
 _PROTECTED = bytes.maketrans(_SPACE + b",;'\\", bytes(range(0xF5, 0xFE)))
 _ONE_QUOTE = bytes.maketrans(b"'", b'"')
+_NOT_CODE = bytes(range(4, 0x21))  # Space, and the marks for the ends of blocks.
 _BLOCK_ENDS = 0x0E  # Plus the number of blocks that end at a place.
 
 
@@ -53,7 +54,8 @@ class Canonical:
     def end_of_code(self, end: int) -> int:
         """A grammar may count the comments after a block as part of it."""
         while end and 3 < self._bytes[end - 1] <= 0x20:
-            end -= 1
+            start = max(end - 256, 0)
+            end = start + len(self._bytes[start:end].rstrip(_NOT_CODE))
         return end
 
     def shown(self, data: bytes, start: int, end: int) -> str:

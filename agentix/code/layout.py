@@ -80,12 +80,12 @@ class Layout:
     def once(self, function: Callable[..., T], *arguments: Hashable) -> T:
         """`function(self, *arguments)`, computed once. Its questions count for every caller."""
         key = (function, arguments)
-        if key not in self._memory:
+        if (known := self._memory.get(key)) is None:
             outer, self.asked = self.asked, set()
-            self._memory[key] = function(self, *arguments), self.asked
+            known = self._memory[key] = function(self, *arguments), self.asked
             self.asked = outer
         value: T
-        value, asked = self._memory[key]
+        value, asked = known
         self.asked |= asked
         return value
 

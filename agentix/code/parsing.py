@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _MAX_SIGNATURE = 300
 _MAX_DOC = 160
+_MINIFIED_BYTES = 20_000
 _MINIFIED_LINE = 1000  # Mean length.
 _HAVE_METHODS = frozenset(["class", "interface", "trait", "enum", "record", "struct", SCOPE])
 _PLAIN_NAME = re.compile(rb"[\w$#.\x80-\xff]{1,200}")
@@ -38,16 +39,18 @@ class _Found(NamedTuple):
 def parse(path: str, text: str) -> Outline:
     language = languages.of(path)
     data = text.encode(errors="replace")
-    minified = len(data) > _MINIFIED_LINE * (data.count(b"\n") + 5)
-    if language is None or minified or not (tree := tree_of(path, _as_code(data))):
+    bundled = path.endswith(".min.js")  # It holds what it imports, so skipping it leaves no gap.
+    dense = bool(language) and len(data) > _MINIFIED_BYTES + _MINIFIED_LINE * data.count(b"\n")
+    if language is None or bundled or dense or not (tree := tree_of(path, _as_code(data))):
         hash = digest(data)
-        return Outline(hash, hash, (), [], {}, {})
+        return Outline(hash, hash, (), [], {}, {}, partial=dense and not bundled)
     from tree_sitter import QueryCursor
 
     root = tree.root_node
     captures = QueryCursor(_query(language, path.rpartition(".")[2])).captures(root)
     code = Canonical(language, data, captures)
     found = _definitions(language, captures.get("definition", ()), code)
+    docs = [_doc(each.definition, data, code) for each in found]
     docstrings = [each.definition.docstring for each in found if each.definition.docstring]
     for docstring in docstrings:
         code.blank(docstring)
@@ -59,7 +62,11 @@ def parse(path: str, text: str) -> Outline:
         digest(
             code.hash(*_outside_functions(found, len(data))) + "".join(map(text_of, docstrings))
         ),
-        tuple(_symbol(each, data, code) for each in found if each.kind != SCOPE),
+        tuple(
+            _symbol(f, doc, data, code)
+            for f, doc in zip(found, docs, strict=True)
+            if f.kind != SCOPE
+        ),
         _imports(language, [*captures.get("import", ()), *loading], owners),
         calls,
         _names(captures.get("base", ()), data, owners, frozenset())[0],
@@ -117,32 +124,36 @@ def _definitions(language: Language, nodes: Iterable["Node"], code: Canonical) -
     return found
 
 
-def _symbol(found: _Found, data: bytes, code: Canonical) -> Symbol:
-    node, (_, _, first, body, docstring) = found.node, found.definition
-    start = first.start_byte if first.start_point.row == node.start_point.row else node.start_byte
-    header_end = min(body.start_byte if body else found.end, start + 4 * _MAX_SIGNATURE)
-    documentation = text_of(docstring).lstrip("rRuU") if docstring else _comment_above(first)
-    lines = (line.strip("/*!#\"' \t") for line in documentation.split("\n"))
+def _symbol(found: _Found, doc: str, data: bytes, code: Canonical) -> Symbol:
+    node, (_, _, first, body, _) = found.node, found.definition
+    (start, end), outer = node.byte_range, first.start_byte
+    header = outer if data.find(b"\n", outer, start) < 0 else start
+    header_end = min(body.start_byte if body else found.end, header + 4 * _MAX_SIGNATURE)
     return Symbol(
         found.name,
         found.kind,
         node.start_point.row + 1,
-        node.end_point.row + 1 - data.count(b"\n", found.end, node.end_byte),
-        code.hash((first.start_byte, found.end)),
-        code.shown(data, start, header_end).rstrip(":;={ ")[:_MAX_SIGNATURE],
-        next(filter(None, lines), "")[:_MAX_DOC],
+        node.end_point.row + 1 - data.count(b"\n", found.end, end),
+        code.hash((outer, found.end)),
+        code.shown(data, header, header_end).rstrip(":;={ ")[:_MAX_SIGNATURE],
+        doc,
     )
 
 
-def _comment_above(node: "Node") -> str:
-    comments = []
-    while (above := node.prev_sibling) and above.type.endswith("comment"):
-        before = above.prev_sibling
-        trailing = before and not before.is_extra and before.end_point.row == above.start_point.row
-        if trailing or above.end_point.row < node.start_point.row - 1:
-            break
-        comments.append(text_of(node := above))
-    return "\n".join(reversed(comments))
+def _doc(definition: Definition, data: bytes, code: Canonical) -> str:
+    """The first line of the docstring, or of the comments that touch the definition from above."""
+    if definition.docstring:
+        lines = data[slice(*definition.docstring.byte_range)].lstrip(b"rRuU").split(b"\n")
+    else:
+        start = code.end_of_code(end := definition.first.start_byte)
+        if not data[start:end].strip():
+            return ""
+        # A comment on the line of the code before belongs to that code.
+        lines = data[start:end].split(b"\n")[bool(start) :]
+        blank = [number for number, line in enumerate(lines[:-1]) if not line.strip()]
+        lines = lines[max(blank, default=0) :]
+    first = next(filter(None, (line.strip(b"/*!#\"' \t") for line in lines)), b"")
+    return first.decode(errors="replace")[:_MAX_DOC]
 
 
 def _outside_functions(found: list[_Found], length: int) -> list[tuple[int, int]]:

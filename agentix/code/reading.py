@@ -1,5 +1,6 @@
 """Reading files into the index's rows, in this process or in several."""
 
+import gc
 import hashlib
 import json
 import os
@@ -23,7 +24,7 @@ _MAX_PROCESSES = 4
 
 class Reading(StrEnum):
     WHOLE = "whole"
-    PARTIAL = "partial"  # It has syntax errors.
+    PARTIAL = "partial"  # It has syntax errors, or is minified.
     UNREAD = "unread"  # Binary, private, huge or unreadable.
 
 
@@ -64,10 +65,10 @@ def read(root: str, path: str, redactor: "Redactor") -> Entry:
 
     try:
         with open(os.path.join(root, path), "rb") as file:
-            content = file.read(MAX_PARSED_BYTES + 1)
+            content = file.read() if os.fstat(file.fileno()).st_size <= MAX_PARSED_BYTES else None
     except OSError:
         return _unread(root, path)
-    text = redactor.source(path, content) if len(content) <= MAX_PARSED_BYTES else None
+    text = None if content is None else redactor.source(path, content)
     if text is None or text == DROPPED:
         return _unread(root, path)
     outline = parse(path, text)
@@ -97,6 +98,7 @@ def _serve() -> None:
     from agentix.code.pool import received, send
     from agentix.privacy.redactor import Redactor
 
+    gc.disable()  # Parsing makes millions of objects and no cycles.
     messages = received(sys.stdin.buffer)
     root, *privacy = next(messages)
     redactor = Redactor(*privacy)

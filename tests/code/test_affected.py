@@ -124,8 +124,10 @@ def test_configuration_and_data_select_everything_and_documents_nothing(lib):
     assert selected(lib, "README.md") == []
 
 
-@pytest.mark.parametrize("options", [(), ("-p", "xdist", "-n", "2")])
+@pytest.mark.parametrize("options", [(), ("-p", "xdist", "-n", "2"), ("-p", "tracer")])
 def test_a_recording_narrows_to_the_files_that_ran_the_function(lib, options):
+    lib.write("tracer.py", "import sys\nsys.settrace(lambda *_: None)  # As coverage does.\n")
+    lib.commit()
     assert recorded(lib, *options).tests == 3
     assert selected(lib, "src/lib/core.py::add") == [ADD]
     assert selected(lib, "src/lib/core.py::Box.size") == [DOUBLE]

@@ -1,12 +1,17 @@
+import errno
 import json
 import shutil
 import subprocess
+import threading
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from watchdog import events
+from watchdog.observers import Observer
 
 from agentix.store.connection import Store
+from agentix.workers.watcher import _Tree
 from tests.crash.processes import members
 from tests.support import AGENTIX, wait_for
 
@@ -25,7 +30,7 @@ def indexed(repo):
 
 
 def reindex_jobs(repo):
-    return repo.ask("queue", "list", "--kind", "reindex")["total"]
+    return repo.store.value("SELECT count(*) FROM job WHERE kind LIKE 'reindex%'")
 
 
 @pytest.fixture
@@ -74,9 +79,34 @@ def test_watch_alone_coalesces_its_jobs(repo):
         try:
             for number in range(3):
                 assert json.loads(watcher.stdout.readline())["worktree"] == str(repo.root)
-                repo.write(f"{number}.py", "def f(): pass")
+                repo.write("cart.py", f"def f{number}(): pass")
         finally:
             watcher.kill()
-    assert reindex_jobs(repo) == 1
+    assert reindex_jobs(repo) == 2  # The sweep at start, and one for all saves of the file.
     repo.drain()
-    assert "2.py::f" in indexed(repo)
+    assert "cart.py::f2" in indexed(repo)
+
+
+@pytest.fixture
+def tree(repo):
+    """A worktree whose first sweep has been asked for. Its observer delivers no events."""
+    tree = _Tree(str(repo.root), Observer(), threading.Event())
+    assert (tree.to_reindex(), tree.to_reindex()) == (set(), None)
+    return tree
+
+
+def test_a_save_names_its_file_and_lost_events_ask_for_a_sweep(repo, tree):
+    tree.on_any_event(events.FileModifiedEvent(str(repo.root / "cart.py")))
+    assert tree.to_reindex() == {"cart.py"}
+    tree.on_any_event(events.EventsLostEvent(str(repo.root)))
+    assert tree.to_reindex() == set()
+
+
+def test_with_watches_exhausted_every_round_sweeps(repo, tree, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.ENOSPC, "inotify watch limit reached")
+
+    monkeypatch.setattr(Observer, "schedule", refuse)  # The real limit is the whole machine's.
+    repo.write("new/a.py", "")
+    tree.on_any_event(events.DirCreatedEvent(str(repo.root / "new")))
+    assert (tree.to_reindex(), tree.to_reindex()) == (set(), set())

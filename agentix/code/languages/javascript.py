@@ -136,7 +136,7 @@ def _required(call: "Node") -> Iterator[Import]:
     function, at = field(call, "function"), line(call)
     if function not in ("require", "import") and not function.startswith(("jest.", "vi.")):
         return
-    arguments = re.sub(r"/\*.*?\*/", "", field(call, "arguments"))
+    arguments = re.sub(r"(?m)/\*.*?\*/|^\s*//.*", "", field(call, "arguments"))
     written = re.match(r"""\(\s*(["'`])((?:(?!\$\{)[^"'`])*)(\1\s*[,)])?""", arguments)
     if not written or not written[3]:
         yield Import(written[2] if written else "", "", "", at, Mode.COMPUTED)

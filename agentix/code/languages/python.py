@@ -107,10 +107,13 @@ def _resolve(layout: Layout, folder: str, wanted: Import) -> Link | None:
     dotted = wanted.module.lstrip(".")
     if dots := len(wanted.module) - len(dotted):
         return _within(layout, join(folder, *[".."] * (dots - 1)), dotted, wanted)
-    if not dotted:
-        return None
+    return layout.once(_absolute, layout.once(_roots, folder), wanted) if dotted else None
+
+
+def _absolute(layout: Layout, roots: tuple[str, ...], wanted: Import) -> Link | None:
+    dotted = wanted.module
     top = dotted.partition(".")[0]
-    for root in layout.once(_roots, folder):
+    for root in roots:
         if layout.once(_module, join(root, top)):
             if link := _within(layout, root, dotted, wanted):
                 return link
@@ -118,7 +121,7 @@ def _resolve(layout: Layout, folder: str, wanted: Import) -> Link | None:
                 return None
     if top in sys.stdlib_module_names:
         return EXTERNAL
-    for root in layout.once(_roots, folder):  # A namespace package comes after all others.
+    for root in roots:  # A namespace package comes after all others.
         link = _within(layout, root, dotted, wanted) if layout.has_folder(join(root, top)) else None
         if link and link.files:
             return link
@@ -142,16 +145,12 @@ def _anywhere(layout: Layout, top: str, dotted: str, wanted: Import) -> Link:
 
 
 def _within(layout: Layout, root: str, dotted: str, wanted: Import) -> Link | None:
-    parts = dotted.split(".") if dotted else []
-    base = join(root, *parts)
-    packages = (join(root, *parts[:n], "__init__.py") for n in range(1, len(parts) + 1))
-    on_the_way = tuple(filter(layout.has, packages))
+    base, own, on_the_way = layout.once(_walk, root, dotted)
     if wanted.mode is Mode.COMPUTED:
         modules = tuple(path for path in layout.below(base) if path.endswith(".py"))
         return Link(modules, "", on_the_way) if modules else None
-    own = layout.once(_module, base) if parts else layout.first([join(base, "__init__.py")])
     is_package = not own or "__init__." in own
-    if wanted.name and is_package and (inner := layout.once(_module, join(base, wanted.name))):
+    if wanted.name and is_package and (inner := _module(layout, join(base, wanted.name))):
         return Link((inner,), "", (*on_the_way, own) if own else on_the_way)
     if own:
         return Link((own,), wanted.name, on_the_way)
@@ -159,14 +158,23 @@ def _within(layout: Layout, root: str, dotted: str, wanted: Import) -> Link | No
     return Link((), "", on_the_way) if is_namespace else None
 
 
+def _walk(layout: Layout, root: str, dotted: str) -> tuple[str, str | None, tuple[str, ...]]:
+    """Where a dotted name ends, the module there, and the packages on the way."""
+    parts = dotted.split(".") if dotted else []
+    base = join(root, *parts)
+    packages = (join(root, *parts[:n], "__init__.py") for n in range(1, len(parts) + 1))
+    own = _module(layout, base) if parts else layout.first([join(base, "__init__.py")])
+    return base, own, tuple(filter(layout.has, packages))
+
+
 def _module(layout: Layout, base: str) -> str | None:
     return layout.first(base + ending for ending in _MODULE_ENDINGS)
 
 
-def _roots(layout: Layout, folder: str) -> list[str]:
+def _roots(layout: Layout, folder: str) -> tuple[str, ...]:
     """What may be on `sys.path` for code in this folder, the nearest first."""
     near = [each for each in upwards(folder) if not each or not layout.has(f"{each}/__init__.py")]
-    return list(dict.fromkeys([*near, *layout.once(_project_roots)]))
+    return tuple(dict.fromkeys([*near, *layout.once(_project_roots)]))
 
 
 def _project_roots(layout: Layout) -> list[str]:

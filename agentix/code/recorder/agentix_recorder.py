@@ -1,7 +1,7 @@
 """A pytest plugin that notes which functions each test file runs.
 
 It runs in the user's Python, where agentix is not installed, so it imports nothing of ours and
-keeps to Python 3.8. It takes the profile hook, and leaves the trace hook to coverage and debuggers.
+keeps to Python 3.8.
 """
 
 from __future__ import annotations
@@ -32,7 +32,9 @@ class Recorder:
     def __init__(self, root: str, folder: str) -> None:
         self._root, self._folder = root + os.sep, folder
         # By id, as hashing a code object is slow. Keeping the object keeps its id its own.
-        self._codes: dict[int, tuple[CodeType, bool]] = {}
+        self._codes: dict[int, tuple[CodeType, bool] | None] = {}
+        self._foreign: list[CodeType] = []
+        self._files: dict[str, str] = {}
         self._ran: dict[str, set[int]] = defaultdict(set)
         self._read: dict[str, set[str]] = defaultdict(set)
         self._collected: dict[str, set[str]] = defaultdict(set)
@@ -40,40 +42,61 @@ class Recorder:
         self._unseen: set[str] = set()  # Test files that ran code where we could not look.
         self._test = SHARED
         self._sharing: list[object] = []
-        self._profile = self._profiler()
+        self._hook = self._make_hook()
+        self._kind = "profile"
 
     def start(self) -> None:
         sys.addaudithook(self._audit)
-        threading.setprofile(self._profile)
-        sys.setprofile(self._profile)
+        self._install(self._hook)
 
-    def _profiler(self) -> Any:
+    def pytest_sessionstart(self) -> None:
+        """The trace hook is cheaper, as calls into C skip it. Coverage would have it by now."""
+        if sys.gettrace() is None:
+            self._install(None)
+            self._kind = "trace"
+            self._install(self._hook)
+
+    def _install(self, hook: Any) -> None:
+        for module in (threading, sys):
+            getattr(module, f"set{self._kind}")(hook)
+
+    def _make_hook(self) -> Any:
         codes, ran, sharing = self._codes, self._ran, self._sharing
 
-        def profile(frame: FrameType, event: str, _argument: object) -> None:
-            if event == "call":
-                key = id(frame.f_code)
-                if key not in codes:
-                    codes[key] = frame.f_code, self._runs_once(frame.f_code)
-                if codes[key][1]:
-                    sharing.append(frame)
-                ran[self._test].add(key)
-                if sharing:
-                    ran[SHARED].add(key)
-            elif sharing and event == "return" and frame in sharing:
-                sharing.remove(frame)
+        def hook(frame: FrameType, event: str, _argument: object) -> Any:
+            if event != "call":
+                if sharing and event == "return" and frame in sharing:
+                    sharing.remove(frame)
+                return None
+            key = id(frame.f_code)
+            if key not in codes:
+                codes[key] = self._judge(frame.f_code)
+            known = codes[key]
+            if known is None:
+                return None
+            ran[self._test].add(key)
+            if known[1]:
+                sharing.append(frame)
+            if sharing:
+                ran[SHARED].add(key)
+            if known[1]:
+                frame.f_trace_lines = self._kind != "trace"
+                return hook  # To hear of this frame's return.
+            return None
 
-        return profile
+        return hook
 
-    def _runs_once(self, code: CodeType) -> bool:
-        """A module's own code, or a function of the project whose results are cached."""
-        if code.co_name == "<module>":
-            return not code.co_filename.startswith("<")
-        if not code.co_filename.startswith(self._root):
-            return False
-        lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :][:5]
-        decorators = "".join(lines).partition("def ")[0]
-        return bool(re.search(r"@[\w.]*(?:cache|cached|memoize)\b", decorators))
+    def _judge(self, code: CodeType) -> tuple[CodeType, bool] | None:
+        """The code and whether it runs once, or None if it is of no interest."""
+        name = code.co_filename
+        if name not in self._files:
+            self._files[name] = "" if "site-packages" in name else self._relative(name)
+        if code.co_name == "<module>" and not name.startswith("<"):
+            return code, True
+        if self._files[name]:
+            return code, _is_cached(code)
+        self._foreign.append(code)
+        return None
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and isinstance(arguments[0], (str, os.PathLike)):
@@ -91,10 +114,11 @@ class Recorder:
         self._test = str(item.path)
         yield
         self._finished[self._test].add(_name(item))
-        if sys.getprofile() is not self._profile:  # A profiler took over, or the stack overflowed.
+        # A debugger or a profiler took the hook, or the stack overflowed inside it.
+        if getattr(sys, f"get{self._kind}")() is not self._hook:
             self._unseen.add(self._test)
             self._sharing.clear()
-            sys.setprofile(self._profile)
+            self._install(self._hook)
         self._test = SHARED
 
     @pytest.hookimpl(hookwrapper=True)
@@ -106,8 +130,7 @@ class Recorder:
             self._sharing.remove(fixturedef)
 
     def pytest_unconfigure(self, config: pytest.Config) -> None:
-        sys.setprofile(None)
-        threading.setprofile(None)
+        self._install(None)
         # These choose tests before collection, so a file's other tests are never seen.
         narrowed = any("::" in each for each in config.args) or config.getoption("lf", False)
         result = {
@@ -132,13 +155,20 @@ class Recorder:
 
     def _places(self, keys: set[int]) -> dict[str, list[int]]:
         lines = defaultdict(list)
-        for code in (self._codes[key][0] for key in list(keys)):
-            lines[code.co_filename].append(_line_inside(code))
-        return {path: each for name, each in lines.items() if (path := self._relative(name))}
+        for code, _ in filter(None, map(self._codes.get, list(keys))):
+            if path := self._files[code.co_filename]:
+                lines[path].append(_line_inside(code))
+        return lines
 
     def _relative(self, path: str) -> str:
         full = os.path.realpath(path)
         return full[len(self._root) :].replace(os.sep, "/") if full.startswith(self._root) else ""
+
+
+def _is_cached(code: CodeType) -> bool:
+    start = code.co_firstlineno - 1
+    decorators = "".join(linecache.getlines(code.co_filename)[start : start + 5])
+    return bool(re.search(r"@[\w.]*(?:cache|cached|memoize)\b", decorators.partition("def ")[0]))
 
 
 def _line_inside(code: CodeType) -> int:
