@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agentix.errors import Status
 from agentix.memory import nodes
+from agentix.memory.commands import project_commands
 from agentix.memory.finding import FIRST_HAND, Kind, State
 from agentix.memory.nodes import Node
 from agentix.memory.visibility import Visible, visible
@@ -20,7 +21,7 @@ _CLOSE_TO_BEST = 0.75
 _LOADED = 60  # More lines than the largest budget holds.
 _PINNED = 1000
 _RULES_FIRST, _COMMANDS = 5, 4
-_CHARACTERS = {Kind.RULE: 400, Kind.HANDOFF: 500}
+_CHARACTERS = {Kind.RULE: 400, Kind.COMMAND: 400, Kind.HANDOFF: 500}
 _USUAL_CHARACTERS = 200
 _UNANCHORED = "NOT EXISTS (SELECT 1 FROM anchor WHERE node_id = node.id)"
 _HISTORY = (Kind.CURE, Kind.FAILED_ATTEMPT, Kind.COUPLING, Kind.FRAGILE, Kind.REVERT)
@@ -59,7 +60,6 @@ def at_start(workspace: Workspace) -> Offer:
     """A rule about a file waits until that file is opened, unless it is pinned."""
     said = f"kind = 'rule' AND (state = 'validated' OR origin IN ({marks(FIRST_HAND)}))"
     rules = nodes.in_use(workspace, f"{said} AND {_UNANCHORED}", *FIRST_HAND, limit=_LOADED)
-    commands = nodes.of_kind(workspace, Kind.COMMAND, limit=_COMMANDS)
     handoff = nodes.in_use(
         workspace,
         "id = (SELECT id FROM node WHERE kind = 'handoff' ORDER BY updated_at DESC LIMIT 1)",
@@ -67,7 +67,7 @@ def at_start(workspace: Workspace) -> Offer:
     )
     pinned = nodes.pinned(workspace, limit=_PINNED)
     first, rest = rules.items[:_RULES_FIRST], rules.items[_RULES_FIRST:]
-    optional = items([*first, *commands.items, *handoff.items, *rest])
+    optional = items([*first, *_commands(workspace), *handoff.items, *rest])
     more = "agentix memory list"
     return Offer("About this project:", items(pinned.items), optional, _rest(rules, pinned), more)
 
@@ -101,6 +101,12 @@ def at_file(workspace: Workspace, path: str) -> Offer:
     required = items(_about(workspace, with_folders(path), "pinned = 1", limit=_PINNED).items)
     more = "agentix why PATH"
     return Offer(f"Known about {_flat(path, 120)}:", required, items(in_turn), _rest(*pages), more)
+
+
+def at_command(workspace: Workspace, variant: str) -> Offer:
+    return Offer(
+        "This command has failed here before:", [], items(nodes.load(workspace, [variant]))
+    )
 
 
 def for_task(
@@ -171,7 +177,7 @@ def items(found: Iterable[Node]) -> list[Item]:
 def _wording(node: Node) -> str:
     if visible(node) is Visible.TITLE:
         return f"Unconfirmed: {node.title}"
-    limit = len(node.text) if node.pinned else _CHARACTERS.get(node.kind, _USUAL_CHARACTERS)
+    limit = None if node.pinned else _CHARACTERS.get(node.kind, _USUAL_CHARACTERS)
     text = _flat(node.text, limit)
     if visible(node) is Visible.QUOTE:
         text = f'The user said: "{text}"'
@@ -196,9 +202,19 @@ def _line(item: Item) -> str:
     return f"[{item.kind} {item.id}, {item.state}{when}] {' '.join(item.text.split())}"
 
 
-def _flat(text: str, limit: int) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= limit else f"{line[:limit].rstrip()}…"
+def _flat(text: str, limit: int | None) -> str:
+    line = " | ".join(" ".join(each.split()) for each in text.splitlines() if each.strip())
+    return line if limit is None or len(line) <= limit else f"{line[:limit].rstrip()}…"
+
+
+def _commands(workspace: Workspace) -> list[Node]:
+    """The usual way to run each sort of check, then any others."""
+    usual: dict[str, str] = {}
+    for known in project_commands(workspace.store):
+        usual.setdefault(known.sort, known.id)
+    others = nodes.of_kind(workspace, Kind.COMMAND, limit=_COMMANDS).items
+    found = {node.id: node for node in [*nodes.load(workspace, list(usual.values())), *others]}
+    return list(found.values())[:_COMMANDS]
 
 
 def _about(

@@ -17,7 +17,9 @@ _FILE = "file:"
 
 
 class Seen:
-    def __init__(self, project: Project, activity: Activity) -> None:
+    def __init__(self, project: Project, activity: Activity, scope: str = "") -> None:
+        """Keys in one `scope` are not seen from another."""
+        self._scope = scope
         # A subagent has a context of its own.
         who = f"{activity.host} {activity.session} {activity.agent}".encode()
         self._project, self._name = project, f"{crc32(who):08x}{crc32(who[::-1]):08x}"
@@ -29,8 +31,10 @@ class Seen:
         """What other events have claimed, oldest first."""
         owners: dict[str, str] = {}
         for line in (files.read(self._path) or b"").decode(errors="replace").split("\n"):
-            event, _, key = line.partition(" ")
-            owners.setdefault(key, event)
+            event, _, scoped = line.partition(" ")
+            scope, _, key = scoped.partition(" ")
+            if scope == self._scope:
+                owners.setdefault(key, event)
         return [key for key, event in owners.items() if key and event != self._event]
 
     def claim(self, keys: Iterable[str]) -> set[str]:
@@ -39,7 +43,8 @@ class Seen:
         if wanted:
             self._project.folder("cache", FOLDER)
             with open(self._path, "ab", buffering=0) as file:
-                file.write("".join(f"{self._event} {key}\n" for key in wanted).encode())
+                lines = (f"{self._event} {self._scope} {key}\n" for key in wanted)
+                file.write("".join(lines).encode())
         return wanted.intersection(self.keys())
 
     def first_visit(self, path: str) -> bool:

@@ -62,6 +62,21 @@ def at_file(event: Event) -> Advice | None:
     return _tell(event, seen, "file", brief.at_file(workspace, path), room)
 
 
+def before_command(event: Event) -> Advice | None:
+    workspace, run = event.workspace, event.activity
+    room = workspace.settings.recall.tool_tokens
+    if not (room and run.command and _has(workspace, "node WHERE kind = 'command'")):
+        return None
+    from agentix.memory.commands import working_variant
+
+    if not (id := working_variant(workspace.store, run.command, run.cwd)):
+        return None
+    from agentix.recall import brief
+
+    # Counted apart: an agent that runs the command has overlooked what the start brief listed.
+    return _tell(event, _seen(event, "command"), "command", brief.at_command(workspace, id), room)
+
+
 def _tell(event: Event, seen: "Seen", occasion: str, offer: "Offer", room: int) -> Advice | None:
     from agentix.recall import brief, shown
 
@@ -76,10 +91,10 @@ def _tell(event: Event, seen: "Seen", occasion: str, offer: "Offer", room: int) 
     return Advice(Answer(context=told.text), (record,))
 
 
-def _seen(event: Event) -> "Seen":
+def _seen(event: Event, scope: str = "") -> "Seen":
     from agentix.recall.seen import Seen
 
-    return Seen(event.workspace.project, event.activity)
+    return Seen(event.workspace.project, event.activity, scope)
 
 
 def _has(workspace: Workspace, rows: str, *values: str) -> bool:
@@ -109,6 +124,7 @@ def _trouble(workspace: Workspace) -> str:
 ADVISERS: Advisers = {
     Type.SESSION_START: (at_start,),
     Type.PROMPT: (at_prompt,),
+    Type.INTENT: (before_command,),
     Type.READ: (at_file,),
     Type.EDIT: (at_file,),
 }

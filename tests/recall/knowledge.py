@@ -7,6 +7,7 @@ from agentix.code.anchors import Anchor
 from agentix.memory import knowledge
 from agentix.memory.finding import Draft, Finding, Kind, statement_id, title_of
 from agentix.memory.rulings import Action, Actor, Ruling
+from tests.support import passing_run
 
 
 def add(repo, text, kind=Kind.NOTE, *, validated=True, paths=(), origin=None, at=None):
@@ -26,6 +27,13 @@ def rule_on(repo, id, action):
 
 def pin(repo, id):
     return rule_on(repo, id, Action.PIN)
+
+
+def learn_a_variant(repo):
+    output = "sh: 1: py.test: not found"
+    missing = {"type": "command", "command": "py.test -q", "exit_code": 127, "output": output}
+    repo.capture(missing, passing_run("python -m pytest -q"))
+    repo.drain()
 
 
 def titles(repo, *arguments):

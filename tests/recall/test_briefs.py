@@ -9,7 +9,7 @@ from agentix.activity import Origin
 from agentix.memory.finding import Kind
 from agentix.recall import brief
 from agentix.recall.budget import Item, tokens
-from tests.recall.knowledge import add, pin
+from tests.recall.knowledge import add, learn_a_variant, pin
 from tests.support import BUG, FIX
 
 REFUNDS = "Refunds are issued through the ledger service"
@@ -125,6 +125,29 @@ def test_a_folders_rule_applies_to_its_files_and_unconfirmed_notes_stay_out(repo
 def test_a_value_that_the_task_contradicts_must_be_kept(repo):
     id = add(repo, "trial_days = 14", Kind.VALUE)
     assert repo.ask("brief", "set trial_days to 30", "--budget", 20)["missing"] == [id]
+
+
+def test_a_command_that_fails_here_is_answered_once_with_the_one_that_works(repo):
+    learn_a_variant(repo)
+    agent = repo.agent("later")
+
+    def before(command):
+        return agent.send("PreToolUse", **agent.call("Bash", command=command))
+
+    assert "with `python -m pytest -q`" in agent.start()
+    assert before("python -m pytest -q") == before("ls") == ""
+    assert "`python -m pytest -q` works" in before("py.test -x")
+    assert before("py.test -x") == ""
+
+
+def test_the_next_conversation_is_told_where_the_last_left_off(repo):
+    agent = repo.agent()
+    agent.prompt("Make the discount work")
+    agent.test()
+    agent.send("Stop")
+    repo.drain()
+    told = repo.agent("next").start()
+    assert "Asked: Make the discount work | Left failing: test_cart.py::test_total" in told
 
 
 def test_hooks_side_by_side_tell_a_node_once(repo):
