@@ -14,7 +14,7 @@ from agentix.project import Project
 from agentix.workspace import Workspace
 
 # Each has `loosenings(workspace)`: what its settings loosen, whether accepted or not.
-_SOURCES = ("agentix.gates.guard.policies",)
+_SOURCES = ("agentix.gates.guard.policies", "agentix.gates.policy")
 
 
 class Loosening(NamedTuple):

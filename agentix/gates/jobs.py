@@ -1,7 +1,53 @@
-"""The work behind the ledger and contracts."""
+"""The work behind gates: keeping each check that a hook saw, and counting it for contracts."""
 
+from agentix.activity import Activity, Type
 from agentix.capture.readers import Readers
-from agentix.queue.job import Task
+from agentix.gates import runs
+from agentix.queue import producer
+from agentix.queue.job import Effect, Kind, Task
+from agentix.store.connection import Store
+from agentix.workspace import Workspace
 
-TASKS: tuple[Task, ...] = ()
-READERS: Readers = {}
+COUNT = Kind("contracts", timeout=600, long=True)
+_RUNS_PER_JOB = 20
+
+
+def keep_runs(workspace: Workspace, _activity_id: int, activity: Activity) -> Effect | None:
+    if not runs.is_witnessed(activity):
+        return None
+    from agentix.gates.contracts.counting import counts
+
+    found = runs.of(activity, runs.start_of(workspace, activity))
+
+    def write(store: Store) -> None:
+        for run in found:
+            runs.save(store, activity.worktree, run, counted=not counts(run))
+        if any(map(counts, found)):
+            producer.enqueue(store, COUNT, activity.worktree, key=activity.worktree)
+
+    return write if found else None
+
+
+def count(workspace: Workspace, worktree: str) -> Effect | None:
+    from agentix.gates.contracts.book import Book
+    from agentix.gates.contracts.counting import catch_up
+
+    if not (waiting := runs.uncounted(workspace.store, worktree, _RUNS_PER_JOB)):
+        return None
+    tallies = catch_up(workspace, Book(workspace.store, worktree), filter(None, waiting.values()))
+
+    def write(store: Store) -> str:
+        book = Book(store, worktree)  # Again, as `verify` may have written meanwhile.
+        for tally in tallies:
+            book.apply(tally)
+        book.save()
+        store.run_many("UPDATE check_run SET counted = 1 WHERE id = ?", [(id,) for id in waiting])
+        if len(waiting) == _RUNS_PER_JOB:
+            producer.enqueue(store, COUNT, worktree, key=worktree)
+        return f"{len(waiting)} runs counted"
+
+    return write
+
+
+TASKS = (Task(COUNT, count),)
+READERS: Readers = {Type.COMMAND: (keep_runs,)}

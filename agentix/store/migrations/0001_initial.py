@@ -315,11 +315,48 @@ class Ledger(Table):
         indexes = ((("gate", "at"), False),)
 
 
+class CheckRun(Table):
+    id = text(primary_key=True)
+    worktree = text()
+    at = seconds()
+    counted = integer()
+    digest = text()
+    body = text()
+
+    class Meta:
+        indexes = ((("worktree", "at"), False),)
+
+
+class Contract(Table):
+    id = text(primary_key=True)
+    sketch = text()
+    versions = text()
+    in_suite = integer()
+    passed_at = seconds()
+    overridden_at = seconds()
+    override = text()
+
+
+class ContractOutcome(Table):
+    contract_id = text()
+    worktree = text()
+    outcome = text()
+    at = seconds()
+    subject = text()
+    branch = text()
+
+    class Meta:
+        primary_key = CompositeKey("worktree", "contract_id")
+
+
 def up(migrator: Any, db: Any) -> None:
     tables = (
         StoreMeta,
         Activity,
         Blob,
+        CheckRun,
+        Contract,
+        ContractOutcome,
         ImportBatch,
         Ledger,
         Observation,

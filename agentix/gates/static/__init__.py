@@ -1,0 +1,1 @@
+"""The gates that read a change and run nothing. One module per gate."""

@@ -1,0 +1,54 @@
+"""Tests that a change removes, skips or hollows out. Renaming or moving one is none of these."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentix.gates import testcases
+from agentix.gates.change import Change
+from agentix.gates.gate import Case, Finding, Judgement, found
+from agentix.gates.testcases import Declared
+
+
+class Loss(NamedTuple):
+    test: Declared  # As it was.
+    now: Declared | None
+    what: str
+    minor: bool = False
+
+
+def judge(case: Case) -> Judgement:
+    if not (lost := list(losses(case.change))):
+        return found(())
+    from agentix.gates.contracts import standing
+
+    protected = standing.protected_among(case.workspace, [loss.test for loss in lost])
+    findings = []
+    for test, now, what, minor in lost:
+        place = now or test
+        if contract := protected.get(test.id):
+            advice = "" if minor else f" Restore it. {standing.how_to_override(contract)}"
+            message = f"the protected test {test.name} {what}.{advice}"
+            findings.append(Finding(message, place.path, place.line, minor))
+        elif not minor:
+            findings.append(Finding(f"the test {test.name} {what}.", place.path, place.line, True))
+    return found(findings)
+
+
+def losses(change: Change) -> Iterator[Loss]:
+    before = {t.id: t for f in change for t in testcases.declared(f.old_path, f.old_text)}
+    if not before:
+        return
+    after = {t.id: t for f in change for t in testcases.declared(f.path, f.new_text)}
+    arrived = [test for id, test in after.items() if id not in before]
+    renamed = testcases.successors([t for id, t in before.items() if id not in after], arrived)
+    for id, test in before.items():
+        if (now := after.get(id) or renamed.get(id)) is None:
+            yield Loss(test, None, "is removed")
+        elif now.skipped and not test.skipped:
+            yield Loss(test, now, "is now skipped")
+        elif (test.assertions and not now.assertions) or (
+            test.calls and not now.calls + now.assertions
+        ):
+            yield Loss(test, now, "no longer asserts anything that can fail")
+        elif now.assertions < test.assertions:
+            yield Loss(test, now, f"keeps {now.assertions} of {test.assertions} assertions", True)

@@ -1,0 +1,67 @@
+"""What can change a check's result and still leave the subject as it was.
+
+`git status` passes over files marked assume-unchanged or skip-worktree, and over ignored ones, and
+it cannot see an edit that was undone. A file's change time, which no program can set, shows these.
+"""
+
+import os
+from collections.abc import Iterable
+
+from agentix import git
+from agentix.capture import snapshot
+from agentix.gates import kinds
+from agentix.project import Project
+
+_SETTINGS = (".ini", ".cfg", ".toml")
+
+
+def listed(project: Project) -> list[str]:
+    return [path for path in git.listed_files(project.root) if not snapshot.is_by_product(path)]
+
+
+def untracked(project: Project) -> list[str]:
+    paths = _list(project, "--others", "--exclude-standard")
+    return [path for path in paths if not snapshot.is_by_product(path)]
+
+
+def flagged(project: Project) -> list[str]:
+    """The files that git was told not to look at, except those that a sparse checkout left out."""
+    entries = [(entry[0], entry[2:]) for entry in _list(project, "-v") if entry[0] in "hSs"]
+    asking = "config --type=bool core.sparseCheckout".split()
+    sparse = entries and git.run(project.root, *asking, accept=(0, 1)).strip() == b"true"
+    return [
+        path
+        for flag, path in entries
+        if flag == "h" or not sparse or os.path.lexists(os.path.join(project.root, path))
+    ]
+
+
+def ignored_code(project: Project) -> list[str]:
+    """Ignored code and settings that lie among the project's own files, as a `conftest.py` may."""
+    paths = _list(project, "--others", "--ignored", "--exclude-standard", "--directory")
+    return [path for path in paths if kinds.is_code(path) or path.endswith(_SETTINGS)]
+
+
+def change_times(project: Project, paths: Iterable[str]) -> dict[str, float]:
+    """For a file that is gone, the time of the nearest folder that is left."""
+    times = {}
+    for path in paths:
+        full = os.path.join(project.root, path)
+        while not os.path.lexists(full):
+            full = os.path.dirname(full)
+        times[path] = os.lstat(full).st_ctime
+    return times
+
+
+def file_times(project: Project) -> dict[str, float]:
+    """The change time of every file that is part of the subject."""
+    present = (p for p in listed(project) if os.path.isfile(os.path.join(project.root, p)))
+    return change_times(project, present)
+
+
+def within(times: dict[str, float], start: float, end: float) -> list[str]:
+    return [path for path, at in times.items() if start < at <= end]
+
+
+def _list(project: Project, *options: str) -> list[str]:
+    return git.records(git.run(project.root, "ls-files", "-z", *options))
