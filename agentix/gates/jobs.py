@@ -41,7 +41,7 @@ def count(workspace: Workspace, worktree: str) -> Effect | None:
         for tally in tallies:
             book.apply(tally)
         book.save()
-        store.run_many("UPDATE check_run SET counted = 1 WHERE id = ?", [(id,) for id in waiting])
+        runs.mark_counted(store, waiting)
         if len(waiting) == _RUNS_PER_JOB:
             producer.enqueue(store, COUNT, worktree, key=worktree)
         return f"{len(waiting)} runs counted"

@@ -50,8 +50,9 @@ def keep_runs(workspace: Workspace, finished: Sequence[Run], outputs: Sequence[A
             for tally in tallies:
                 book.apply(tally)
             book.save()
-            for run in finished:
+            for run in (*earlier, *finished):
                 runs.save(store, worktree, run, counted=True)
+            runs.mark_counted(store, [run.id for run in earlier])
             kept = [holds.keep(store, output) for output in outputs]
             holds.hold(store, f"verify:{worktree}", evidence=kept)
     except UNAVAILABLE:

@@ -166,6 +166,10 @@ def uncounted(store: Store, worktree: str, limit: int) -> dict[str, Run | None]:
     return {id: loads(body) if digest == _digest(body) else None for id, digest, body in rows}
 
 
+def mark_counted(store: Store, ids: Iterable[str]) -> None:
+    store.run_many("UPDATE check_run SET counted = 1 WHERE id = ?", [(id,) for id in ids])
+
+
 def dumps(run: Run) -> str:
     return json.dumps({**run._asdict(), "result": results.dumps(run.result)})
 

@@ -110,7 +110,8 @@ def test_a_protected_test_that_vanishes_needs_a_person_and_a_reason(shop):
 
 
 def test_a_renamed_test_keeps_its_passes(shop):
-    protect(shop).git("mv", "test_cart.py", "test_basket.py")
+    protect(shop).drain()
+    shop.git("mv", "test_cart.py", "test_basket.py")
     shop.replace("test_basket.py", "test_total", "test_sum")
     assert preservation(shop)["verdict"] == "UNVERIFIED"
     assert shop.ask("verify")["verdict"] == "PASS"
