@@ -15,7 +15,6 @@ from agentix.errors import BadInput, Status
 from agentix.workspace import Workspace
 
 _MAX_REASONS = 20
-_STARTS_PROCESSES = ('["subprocess"', 'child_process"', '["execa"', '["os/exec"', '["pexpect"')
 
 
 class Affected(NamedTuple):
@@ -164,14 +163,12 @@ class _Selection:
         """The tests that may reach any file of a family, each with the reason."""
         if wanted not in self._doubts:
             graph = self._graph
-            causes = {g.path: g.reason for g in reversed(graph.gaps) if family(g.path) == wanted}
-            # A process can run code of any language.
-            starts = " OR ".join(["instr(imports, ?)"] * len(_STARTS_PROCESSES))
-            rows = graph.index.cache.rows(
-                f"SELECT path FROM usage WHERE {starts}", *_STARTS_PROCESSES
-            )
-            starters = [
-                path for (path,) in rows if path in graph.tests or file_roles.is_among_tests(path)
+            causes = {**graph.framework_users, **{g.path: g.reason for g in reversed(graph.gaps)}}
+            causes = {path: cause for path, cause in causes.items() if family(path) == wanted}
+            starters = [  # A process can run code of any language.
+                path
+                for path in graph.process_starters
+                if path in graph.tests or file_roles.is_among_tests(path)
             ]
             starters += [test for test, trace in self._traces.by_test.items() if trace.unseen]
             causes |= {path: f"{path} starts other processes" for path in starters}

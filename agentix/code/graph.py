@@ -2,14 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from agentix.code import languages, links
 from agentix.code.index import CodeIndex
-from agentix.code.languages.contract import Mode
+from agentix.code.languages.contract import Language, Mode
 from agentix.code.reading import Reading
 from agentix.code.symbols import Symbol
 from agentix.errors import BadInput
@@ -114,6 +114,23 @@ class Graph:
             if file.reading != Reading.WHOLE and file.path in self.imports:
                 gaps.append(Gap(file.path, 0, GapKind(file.reading)))
         return sorted(gaps)
+
+    @cached_property
+    def framework_users(self) -> dict[str, str]:
+        """Files through which a framework can load any other, each with a sentence that says so."""
+        found = self._importing(lambda language: language.frameworks)
+        return {path: f"{path} uses {name}, which loads code by name" for path, name in found}
+
+    @cached_property
+    def process_starters(self) -> list[str]:
+        return [path for path, _ in self._importing(lambda language: language.process_starters)]
+
+    def _importing(self, modules: Callable[[Language], Iterable[str]]) -> list[tuple[str, str]]:
+        samples = {languages.name_of(path): path for path in self.imports}.values()
+        names = {name for each in map(languages.of, samples) if each for name in modules(each)}
+        sql = "SELECT path FROM usage WHERE instr(imports, ?)"
+        rows = self.index.cache.rows
+        return sorted((path, name) for name in names for (path,) in rows(sql, f'["{name}'))
 
     def edges(self, source: str) -> list[Edge]:
         return [Edge(source, *edge) for edge in self._edges.get(source, ())]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import islice
 from typing import NamedTuple
 
 from agentix.code import file_roles, languages
@@ -111,4 +112,5 @@ def _gaps(graph: Graph, path: str) -> list[str]:
         return [] if traced else [f"{path} is not in a language that is parsed"]
     gaps = [gap for gap in graph.gaps if family(gap.path) == family(path)]
     gaps.sort(key=lambda gap: (gap.path != path, gap.kind is not GapKind.COMPUTED))
-    return [gap.reason for gap in gaps]
+    users = (why for user, why in graph.framework_users.items() if family(user) == family(path))
+    return [*islice(users, 1), *(gap.reason for gap in gaps)]

@@ -26,6 +26,7 @@ _RECENT_NANOSECONDS = 50_000_000
 _SWEEP_NANOSECONDS = 60_000_000_000  # A time further ahead is a wrong clock, not a new change.
 _RECENT = "?"
 _MOST_READ_IN_A_HOOK = 100
+_SECONDS_THAT_HOOKS_LOOK = 600
 _NO_CODE = "e3b0c44298fc1c14"  # The hash of an empty file, which says nothing of where it went.
 # `shift` holds what `links` has not caught up with: files that came or went, or else changed.
 _SCHEMA = """
@@ -40,6 +41,7 @@ CREATE TABLE symbol (
     signature TEXT NOT NULL, doc TEXT NOT NULL, PRIMARY KEY (path, position)
 ) WITHOUT ROWID;
 CREATE TABLE link (path TEXT PRIMARY KEY, edges TEXT, gaps TEXT, bindings TEXT, asked BLOB);
+CREATE TABLE lost (hash TEXT PRIMARY KEY, since REAL NOT NULL) WITHOUT ROWID;
 CREATE TABLE shift (path TEXT PRIMARY KEY, came_or_went INTEGER NOT NULL) WITHOUT ROWID
 """
 _SHIFT = (
@@ -129,11 +131,22 @@ class CodeIndex:
                 gone += [] if hashes or anchor.hash == _NO_CODE else [anchor]
         if gone:
             self.refresh(path for paths in self._copies(gone).values() for path in paths)
-            if len(copies := self._copies(gone)) < len(gone):
+            copies = self._copies(gone)
+            if self._worth_a_sweep([anchor.hash for anchor in gone if anchor not in copies]):
                 self.sweep(most=_MOST_READ_IN_A_HOOK if self.workspace.in_hook else None)
                 copies = self._copies(gone)
             places |= {anchor: _likeliest(anchor, paths) for anchor, paths in copies.items()}
         return places
+
+    def _worth_a_sweep(self, missing: list[str]) -> bool:
+        """Hooks soon stop looking, or one deleted function would slow them all for good."""
+        if not missing or not self.workspace.in_hook:
+            return bool(missing)
+        now = time.time()
+        lost: dict[str, float] = dict(self.cache.rows("SELECT hash, since FROM lost"))
+        new = ((hash, now) for hash in missing if hash not in lost)
+        self.cache.run_many("REPLACE INTO lost VALUES (?, ?)", new)
+        return any(now - lost.get(hash, now) < _SECONDS_THAT_HOOKS_LOOK for hash in missing)
 
     def _copies(self, anchors: list[Anchor]) -> dict[Anchor, list[str]]:
         hashes = list({anchor.hash for anchor in anchors})[:_PATHS_PER_QUERY]

@@ -21,7 +21,7 @@ from tests.benchmarks.projects import cloned, named
 
 ONLY_BY_NAME = True
 BREAKS = int(os.environ.get("AGENTIX_BENCH_BREAKS", 30))
-PYTEST = "-B -m pytest -q --tb=no -rfE -p no:cacheprovider --continue-on-collection-errors tests"
+PYTEST = "-m pytest -q --tb=no -rfE -p no:cacheprovider --continue-on-collection-errors tests"
 USAGE_ERROR = 4  # A conftest could not be imported.
 
 

@@ -105,6 +105,7 @@ def test_a_deleted_module_selects_the_tests_that_imported_it(lib):
         ("__import__(input())", "at run time"),
         ("def broken(:", "could not be parsed"),
         ("import subprocess", "other processes"),
+        ("from django.test import Client", "loads code by name"),
     ],
 )
 def test_what_cannot_be_traced_widens_with_its_reason(lib, line, reason):

@@ -1,4 +1,7 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
+from freezegun import freeze_time
 
 from agentix.code import anchors
 from agentix.code.index import CodeIndex
@@ -79,3 +82,15 @@ def test_a_hook_follows_a_rename_without_building_the_whole_index(repo):
     with CodeIndex(Workspace(repo.project, in_hook=True)) as index:
         assert index.locate([anchor]) == {anchor: "basket.py"}
         assert index.cache.value("SELECT count(*) FROM file") <= 100
+
+
+def test_hooks_stop_sweeping_for_code_that_stays_gone(repo):
+    [anchor] = anchors.around("cart.py", CART, [2])
+    repo.git("rm", "-q", "cart.py")
+    with CodeIndex(Workspace(repo.project, in_hook=True)) as index:
+        assert index.broken([anchor]) == {anchor}
+        repo.write("basket.py", CART)
+        with freeze_time(datetime.now(UTC) + timedelta(minutes=11)):
+            assert index.broken([anchor]) == {anchor}
+            index.refresh(["basket.py"])  # As the watcher does.
+            assert index.broken([anchor]) == set()

@@ -68,6 +68,9 @@ class Language(NamedTuple):
     implied: Callable[["Layout", str], Iterable[str]] = lambda _layout, _path: ()
     resolves_by_file: bool = False
     loaders: frozenset[str] = frozenset()  # Functions that import. Their calls go to `imports`.
+    # How the names of modules start that run code which no import shows.
+    frameworks: tuple[str, ...] = ()  # They load the project's modules by name.
+    process_starters: tuple[str, ...] = ()
     # What formatters change: punctuation, the kind of quotes, parentheses under these nodes.
     optional_bytes: bytes = b""
     either_quote: bool = False

@@ -111,5 +111,6 @@ LANGUAGE = Language(
     lambda path: path.endswith("_test.go") and "/testdata/" not in f"/{path}",
     _commands,
     resolves_by_file=True,
+    process_starters=("os/exec",),
     optional_bytes=b";",
 )

@@ -119,5 +119,13 @@ def _commands(layout: Layout, tests: list[str]) -> list[list[str]]:
 
 
 LANGUAGE = Language(
-    "java", _grammar, _define, _imports, _resolve, _is_test, _commands, implied=_implied
+    "java",
+    _grammar,
+    _define,
+    _imports,
+    _resolve,
+    _is_test,
+    _commands,
+    implied=_implied,
+    frameworks=("org.springframework", "io.quarkus", "io.micronaut"),
 )

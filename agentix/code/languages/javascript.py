@@ -201,6 +201,7 @@ LANGUAGE = Language(
     _commands,
     implied=_implied,
     loaders=frozenset("require import requireActual importActual".split()),
+    process_starters=("child_process", "node:child_process", "execa", "@playwright/test"),
     optional_bytes=b";",
     either_quote=True,
     optional_parens=frozenset(["return_statement", "variable_declarator", "arrow_function"]),

@@ -221,6 +221,8 @@ LANGUAGE = Language(
     _commands,
     implied=_implied,
     loaders=frozenset([*_LOADERS, *_PATH_LOADERS]),
+    frameworks=("django", "rest_framework"),
+    process_starters=("subprocess", "pexpect"),
     optional_bytes=b"\\",
     either_quote=True,
     optional_parens=frozenset(
