@@ -9,7 +9,11 @@ from agentix.store.faults import is_denied_write
 from agentix.store.opening import is_read_only
 
 # The MCP server runs outside the sandbox. A command's first words, and the tool that does the same.
-TOOLS: dict[tuple[str, ...], str] = {("remember",): "remember", ("memory", "feedback"): "feedback"}
+TOOLS: dict[tuple[str, ...], str] = {
+    ("remember",): "remember",
+    ("memory", "feedback"): "feedback",
+    ("verify",): "verify",
+}
 
 
 def refusal(error: Exception, arguments: Sequence[str]) -> Refused | None:

@@ -102,3 +102,13 @@ def test_run_works_and_the_hosts_hook_records_it(repo, shell):
     repo.drain()
     [cure] = repo.nodes("cure")
     assert (cure["state"], FIX in cure["text"]) == ("validated", True)
+
+
+def test_verify_gives_its_verdict(repo, ask):
+    repo.configure(checks={"test": PYTEST})
+    repo.replace("cart.py", BUG, "sum(prices) * discount")
+    failed = ask("verify")
+    assert (failed.code, failed["verdict"]) == (1, "FAIL")
+    repo.replace("cart.py", "sum(prices) * discount", FIX)
+    passed = ask("verify")
+    assert (passed.code, passed["verdict"]) == (0, "PASS")
