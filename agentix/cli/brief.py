@@ -5,8 +5,7 @@ import click
 from agentix.cli.recall import TOKENS
 from agentix.cli.reporting import reports, target, workspace
 from agentix.cli.terminal import say
-from agentix.gates import values
-from agentix.memory import nodes
+from agentix.gates import briefing
 from agentix.recall import brief as briefs
 from agentix.recall.brief import Brief
 
@@ -27,7 +26,4 @@ def brief(task: tuple[str, ...], paths: tuple[str, ...], budget: int) -> Brief:
     if not (task or paths):
         return briefs.compose(briefs.at_start(here), budget)
     touched = [target(here, path).partition("::")[0] for path in paths]
-    text = " ".join(task)
-    contradicted = values.contradicted_by_prompt(values.validated(here), text)
-    required = briefs.items(nodes.load(here, [value.id for value in contradicted]))
-    return briefs.for_task(here, text, paths=touched, budget=budget, required=required)
+    return briefing.for_task(here, " ".join(task), touched, budget=budget)

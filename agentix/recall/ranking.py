@@ -18,36 +18,39 @@ class Match(NamedTuple):
     relevance: float  # Orders one query's matches. It says nothing about how good they are.
     words: float
     meaning: float | None  # The cosine, where both have a vector.
-    complete: bool = False  # It has every word of a query of several, however common they are.
+    complete: bool  # It has every word of a query of several, however common they are.
+    rivals: float  # ln of the number of nodes: the more there are, the better the best by chance.
 
-    def is_plausible(self, nodes: int) -> bool:
-        """Worth showing to someone who asked. The more nodes, the better the best by chance."""
-        chance = min(0.3 + 0.045 * math.log(nodes + 1), 0.65)
+    @property
+    def is_plausible(self) -> bool:
+        """Worth showing to someone who asked."""
+        chance = min(0.3 + 0.045 * self.rivals, 0.65)
         if self.meaning is None:
             return self.complete or self.words >= 0.75 * chance
         return self.complete or self.meaning + 0.5 * self.words >= chance
 
     @property
     def is_strong(self) -> bool:
-        """Worth showing to someone who did not ask."""
+        """Worth showing unasked: about one in twenty of another project's queries gets here."""
         if self.meaning is None:
-            return self.complete or self.words >= 0.85
-        return self.complete or self.meaning + 0.8 * self.words >= 1.08
+            return self.complete or self.words >= min(0.53 + 0.072 * self.rivals, 0.85)
+        bar = min(0.53 + 0.092 * self.rivals, 1.08)
+        return self.complete or self.meaning + 0.8 * self.words >= bar
 
 
 def fuse(
-    words: Mapping[int, float], cosines: Mapping[int, float], complete: set[int]
+    words: Mapping[int, float], cosines: Mapping[int, float], complete: set[int], nodes: int
 ) -> list[tuple[int, Match]]:
     """By score, best first: fusing by rank lets the weaker method spoil the other's sure hits."""
     best_words = max(words.values(), default=0) or 1
     best_cosine = max(max(cosines.values(), default=1), _NEAR_MEANING)
     weight = _WORDS_WEIGHT if words else 0
-    matches = []
+    matches, rivals = [], math.log(nodes + 1)
     for entry in words.keys() | {e for e, cosine in cosines.items() if cosine >= _NEAR_MEANING}:
         share = words.get(entry, 0) / best_words
         # Until a node has its vector, its meaning is taken to be as near as its words.
         relevance = weight * share + (1 - weight) * cosines.get(entry, share * best_cosine)
-        match = Match(relevance, words.get(entry, 0), cosines.get(entry), entry in complete)
+        match = Match(relevance, words.get(entry, 0), cosines.get(entry), entry in complete, rivals)
         matches.append((entry, match))
     return sorted(matches, key=lambda pair: (-pair[1].relevance, -pair[0]))
 

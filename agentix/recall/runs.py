@@ -33,7 +33,8 @@ def run(
     )
     before, after = ran.intent.snapshot, ran.activity.snapshot
     steady = before and after and before.subject == after.subject
-    if finished.timed_out or (verdict is Verdict.PASS and not steady):
+    proved = steady and result and result.trusted
+    if finished.timed_out or (verdict is Verdict.PASS and not proved):
         verdict = Verdict.UNVERIFIED
     output = finished.output.decode(errors="replace")
     short = compaction.compact(workspace, output, private=ran.activity.private)

@@ -109,13 +109,12 @@ def search(
     if vector is not None:
         cosines = index.vectors().cosines(vector, also=words.scores, at_least=count, among=among)
     complete = index.having_all(terms) if words.total and 2 <= len(terms) <= _ALL_WORDS else set()
-    matches = ranking.fuse(words.scores, cosines, complete)
+    matches = ranking.fuse(words.scores, cosines, complete, index.size())
     if unasked:
         convincing = any(match.is_strong for _, match in matches[:3])
     else:  # Whoever asks for a word or two gets what has them, however common they are.
         convincing = len(terms) <= 2 and words.total > 0
-        size = index.size()
-        convincing = convincing or any(match.is_plausible(size) for _, match in matches[:10])
+        convincing = convincing or any(match.is_plausible for _, match in matches[:10])
     if not convincing:
         return Found([], 0, mode)
     best = matches[: limit + _ADJUSTED]

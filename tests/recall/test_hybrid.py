@@ -61,6 +61,19 @@ def test_only_a_resident_process_uses_the_model_in_a_hook(hybrid, monkeypatch):
     wait_for(lambda: mode() == "hybrid", "the model to load")
 
 
+def test_a_small_memory_is_offered_for_an_ordinary_prompt_but_not_for_a_shared_word(hybrid):
+    ledger = "Refunds must go through the ledger service, never the payment gateway directly"
+    for text in (ledger, "We store money as integer cents", *OTHERS[:5]):
+        add(hybrid, text)
+
+    def offered(prompt):
+        found = search.search(hybrid.workspace, prompt, limit=1, unasked=True)
+        return [each.node.text for each in found.ranked]
+
+    assert offered("Add an endpoint to issue refunds for partial orders") == [ledger]
+    assert offered("Store the avatar images in an S3 bucket") == []
+
+
 def test_searching_leaves_no_telemetry_id_in_the_home(hybrid, scratch_home):
     add(hybrid, REFUND)
     env = {k: v for k, v in os.environ.items() if k not in ("ORT_DISABLE_TELEMETRY", "CI")}

@@ -21,6 +21,16 @@ def test_run_shrinks_twenty_failures_by_nine_tenths_and_names_each(repo):
         assert f"quantity of nut-{number} must be positive" in result["text"]
 
 
+def test_run_gives_no_pass_if_files_change_meanwhile_or_nothing_was_checked(repo):
+    def verdict(*command):
+        return json.loads(repo.say("run", "--json", "--", *command)[1])["verdict"]
+
+    repo.replace("cart.py", BUG, FIX)
+    assert (verdict(*shlex.split(PYTEST)), verdict("true")) == ("PASS", "UNVERIFIED")
+    repo.write("conftest.py", "open('cart.py', 'a').write('# edited')\n")
+    assert verdict(*shlex.split(PYTEST)) == "UNVERIFIED"
+
+
 def test_run_keeps_input_output_and_exit_code(repo):
     done = repo.run("run", "--", "sh", "-c", "cat; echo two >&2; exit 7", stdin="one\n")
     assert (done.returncode, done.stdout, done.stderr) == (7, "one\ntwo\n", "")
