@@ -90,13 +90,13 @@ class Graph:
 
     @cached_property
     def tests(self) -> set[str]:
+        return self.pure_tests | {path for path, file in self.files.items() if file.has_tests}
+
+    @cached_property
+    def pure_tests(self) -> set[str]:
+        """Without source files that also hold their own tests, as Rust's do."""
         also = matching(self.index.workspace.settings.code.tests, self.imports)
-        return {
-            path
-            for path, file in self.files.items()
-            if (language := languages.of(path))
-            and (file.has_tests or path in also or language.is_test(path))
-        }
+        return also | set(filter(languages.is_test_file, self.imports))
 
     @cached_property
     def gaps(self) -> list[Gap]:

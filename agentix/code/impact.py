@@ -57,8 +57,8 @@ def impact_in(graph: Graph, target: Target, *, limit: int) -> Impact:
     named = {item.target.partition("::")[0] for item in uses}
     items = [*uses, *(item for item in _importers(graph, reached) if item.target not in named)]
     tests = graph.tests & reached.keys()
-    users = len(named - graph.tests - {target.path})
-    files = len(reached.keys() - tests - {target.path})
+    users = len(named - graph.pure_tests - {target.path})
+    files = len(reached.keys() - graph.pure_tests - {target.path})
     untested = not tests and not file_roles.is_document(target.path)
     known = Risk.LOW
     if users >= _HIGH_USERS:
@@ -84,7 +84,7 @@ def _uses(graph: Graph, target: Target) -> Iterator[Item]:
             if str(user) in seen or (distance > 1 and how is How.MAY_CALL):
                 continue
             seen.add(str(user))
-            is_test = user.path in graph.tests
+            is_test = user.path in graph.pure_tests
             yield Item(str(user), distance, f"{how} {used}", is_test)
             if user.symbol and not is_test and len(queue) < _MAX_FOLLOWED:
                 queue.append((user, distance + 1))
@@ -100,7 +100,7 @@ def _importers(graph: Graph, reached: dict[str, str]) -> Iterator[Item]:
                 e.target for e in graph.edges(path) if e.line and distances.get(e.target) == nearer
             ]
             reason = f"imports {written[0]}" if written else f"is loaded together with {step}"
-            yield Item(path, distances[path], reason, path in graph.tests)
+            yield Item(path, distances[path], reason, path in graph.pure_tests)
 
 
 def _gaps(graph: Graph, path: str) -> list[str]:

@@ -80,7 +80,7 @@ class References:
         order = list(How).index
         return sorted(
             (use for use in uses if use.how is not How.IMPORTS or use.target.path not in calling),
-            key=lambda use: (order(use.how), use.target.path in graph.tests, str(use.target)),
+            key=lambda use: (order(use.how), use.target.path in graph.pure_tests, str(use.target)),
         )
 
     def resolve(self, path: str, owner: str, name: str) -> Target | None:

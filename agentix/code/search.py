@@ -64,7 +64,7 @@ def find(workspace: Workspace, query: str, *, kind: str | None = None, limit: in
 
 def central(graph: Graph, under: str) -> list[tuple[str, Symbol]]:
     """With their paths, the most used first. A file passes its rank on to the symbols it names."""
-    tests = graph.tests | set(filter(file_roles.is_among_tests, graph.imports))
+    tests = graph.pure_tests | set(filter(file_roles.is_among_tests, graph.imports))
     ranks, references = _page_ranks(graph, tests), References(graph)
     scores: dict[str, float] = defaultdict(float)
     for path, rank in ranks.items():

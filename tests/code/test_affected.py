@@ -32,7 +32,7 @@ def _slow():
     return 7
 
 
-@functools.cache
+@functools.lru_cache(maxsize=None)
 def cached():
     return _slow()
 

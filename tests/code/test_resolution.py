@@ -143,6 +143,11 @@ def test_rust(project):
     assert written(graph, "app/tests/cli.rs") == {1: "shop/src/cart/item.rs"}
     assert gaps(graph) == [("shop/src/cart/item.rs", 4, "unresolved")]
     assert graph.tests == {"shop/src/cart.rs", "app/tests/cli.rs"}
+    assert "app/src/main.rs" in graph.imports["app/tests/cli.rs"]
+    assert "shop/src/cart.rs\n" in repo.ask("code", "map")["text"]
+    repo.write("app/src/main.rs", "")
+    repo.write("app/Cargo.toml", '[dependencies]\nshop = { package = "my-shop" }\n')
+    assert graph_of(repo).imports["app/src/main.rs"] == ["shop/src/lib.rs"]
 
 
 def test_java(project):

@@ -95,7 +95,7 @@ def _commands(layout: Layout, tests: list[str]) -> list[list[str]]:
     packages = defaultdict(list)
     for folder in sorted(set(map(parent, tests))):
         module = parent(layout.nearest(folder, "go.mod") or "")
-        packages[module].append(f"./{relpath(folder or '.', module or '.')}")
+        packages[module].append(f"./{relpath(folder, module or '.')}" if folder != module else ".")
     return [
         ["go", *(["-C", module] if module else []), "test", *each]
         for module, each in packages.items()

@@ -204,10 +204,26 @@ def _crates(layout: Layout) -> dict[str, str]:
 
 def _implied(layout: Layout, path: str) -> Iterator[str]:
     """A crate compiles as one, and any of its files can hold an `impl` that this one uses."""
-    package = parent(layout.nearest(parent(path), "Cargo.toml") or "")
-    built = ["build.rs", "src/lib.rs", *(["src/main.rs"] if _is_test(path) else [])]
-    yield from filter(layout.has, (join(package, each) for each in built))
-    yield from filter(None, [layout.once(_crate_root, path)])
+    manifest = layout.nearest(parent(path), "Cargo.toml") or ""
+    built = ["build.rs", "src/lib.rs"]
+    if _is_test(path):  # It can run the package's programs.
+        programs = layout.setting(manifest, "bin", default=list[object]())
+        built += ["src/main.rs", *(str(p.get("path")) for p in programs if isinstance(p, dict))]
+        yield from layout.children(join(parent(manifest), "src/bin"))
+    yield from filter(layout.has, (join(parent(manifest), each) for each in built))
+    if (root := layout.once(_crate_root, path)) == path:
+        yield from _dependencies(layout, manifest)
+    elif root:
+        yield root
+
+
+def _dependencies(layout: Layout, manifest: str) -> Iterator[str]:
+    """Macros and derives use crates in ways that no path shows."""
+    for table in ("dependencies", "build-dependencies"):
+        for name, entry in layout.setting(manifest, table, default=dict[str, object]()).items():
+            package = entry.get("package", name) if isinstance(entry, dict) else name
+            if library := layout.once(_crates).get(str(package).replace("-", "_")):
+                yield library
 
 
 def _is_test(path: str) -> bool:
