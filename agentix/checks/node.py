@@ -6,12 +6,13 @@ from collections import Counter
 
 from agentix.checks import arguments as options
 from agentix.checks import reports, signature
-from agentix.checks.result import Failure, Result, counted, uncounted
+from agentix.checks.result import Failure, Result, Verdict, counted, uncounted
 
 _TOTAL = re.compile(r"[#ℹ] (tests|pass|fail|cancelled|skipped|todo) (\d+)$")
 _TAP = re.compile(r" *(not ok|ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?$")
 _SPEC = re.compile(r" *([✔✖﹣]) (.+?) \([\d.]+ms\)( # .*)?$")
 _FILE = re.compile(r"\S+\.[cm]?[jt]s$")
+_END_OF_REPORT = r" +(?:code: 'ERR_ASSERTION'|operator: '.+',?$|at .*\(node:internal/test_runner/)"
 _FILTERS = "--test-name-pattern --test-skip-pattern --test-only --test-shard"
 _VALUES = (
     "--test-name-pattern --test-skip-pattern --test-reporter --test-reporter-destination "
@@ -26,7 +27,9 @@ def read(lines: list[str], arguments: tuple[str, ...], exit_code: int | None) ->
     for total in filter(None, map(_TOTAL.match, lines)):
         totals[total[1]] += int(total[2])
     if not {"pass", "fail", "cancelled"} <= set(totals):
-        return uncounted("node", failures)
+        # The spec reporter ends with its reports, so `tail` leaves the end of one and no totals.
+        reported = any(re.match(_END_OF_REPORT, line) for line in lines[-12:])
+        return uncounted("node", failures) or (Result("node", Verdict.FAIL) if reported else None)
     if tap:
         marks = [row for row, body in tap if "type: 'suite'" not in map(str.strip, body[:4])]
     else:

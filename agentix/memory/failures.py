@@ -1,8 +1,8 @@
 """Looking knowledge up by failure. Every failing check's hook asks, so this imports little.
 
 A failure is filed under its signature and under its test. Where the output was cut before the
-error, the test is all that is known; cut shorter still, only the number of failures is. A match by
-either needs other evidence.
+error, the test is all that is known; cut shorter still, only the number of failures is, or that
+there were some. A match by any of these needs other evidence.
 """
 
 import time
@@ -11,7 +11,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentix.checks import signature
-from agentix.checks.result import Failure, Result
+from agentix.checks.commands import Sort
+from agentix.checks.result import Failure, Result, Verdict
+from agentix.checks.runners import SCRIPT
 from agentix.store.connection import Store, marks
 
 _FAILURES_FILED = 200
@@ -25,11 +27,18 @@ class Match(NamedTuple):
 
 
 def tally(result: Result) -> tuple[Failure, ...]:
-    """A stand-in, with no signature, for the number of tests that failed, if any did."""
-    count = (result.failed or 0) + (result.errors or 0)
-    if not count or result.failed is None:
+    """Stand-ins, with no signature, for the number of failing tests and for "some of them"."""
+    if (
+        result.verdict is not Verdict.FAIL
+        or result.sort is not Sort.TEST
+        or result.runner == SCRIPT
+    ):
         return ()
-    return (Failure(f"{count} failing in {result.runner}", "", "", "", cut=not result.failures),)
+    count = 0 if result.failed is None else result.failed + (result.errors or 0)
+    unnamed = not result.failures
+    some = Failure(f"Tests failing in {result.runner}", "", "", "", cut=unnamed and not count)
+    number = Failure(f"{count} failing in {result.runner}", "", "", "", cut=unnamed)
+    return (number, some) if count else (some,)
 
 
 def keys(failures: Sequence[Failure]) -> tuple[str, ...]:

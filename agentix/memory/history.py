@@ -222,7 +222,7 @@ def _clears(result: Result, last: Sighting) -> bool:
 
 def _by_test(result: Result) -> dict[tuple[str, ...], list[Failure]]:
     found: dict[tuple[str, ...], list[Failure]] = defaultdict(list)
-    for failure in result.failures[:_MAX_FAILURES] or filing.tally(result):
+    for failure in result.failures[:_MAX_FAILURES] or filing.tally(result)[:1]:
         file = failure.file.rpartition("/")[2]
         found[result.runner, result.scope.folder, file, failure.test].append(failure)
     return found

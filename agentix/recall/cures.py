@@ -25,6 +25,7 @@ from agentix.recall.framing import framed
 from agentix.results import age
 from agentix.workspace import Workspace
 
+_BY_CODE = "A bug fixed before is back in the code. The errors could not be compared (cut output)."
 _CANDIDATES = 50
 _CURES = _ATTEMPTS = _FLAKY = 2
 _CURE_CHARACTERS = 5600  # Hosts move context over about 7,000 out to a file.
@@ -158,7 +159,8 @@ def _cure(cure: Candidate, characters: int) -> str:
     node = cure.node
     if visible(node) is Visible.TITLE:
         return _unconfirmed(node)
-    lines = [f"{_label(node)} This failure was fixed before.", cut(node.text, characters)]
+    opening = "This failure was fixed before." if cure.match.exact else _BY_CODE
+    lines = [f"{_label(node)} {opening}", cut(node.text, characters)]
     if node.changed:
         undone = "the old lines are back" if cure.fix is Fix.UNDONE else "it may have been undone"
         lines.append(

@@ -31,6 +31,7 @@ LIBRARIES = {
     Library("fastify-error", "index.js", "node --test --test-reporter=spec test/index.test.js"): 12,
 }
 TAIL = 12
+SEED = 2
 
 
 class Developer(Agent):
@@ -74,7 +75,7 @@ def run(scratch):
         source, skip = Path(folder, library.folder), shutil.ignore_patterns(".git")
         shutil.copytree(source, repo.root, dirs_exist_ok=True, ignore=skip)
         repo.commit()
-        own = replay(Developer(repo.init(), library), wanted, random.Random(library.folder))
+        own = replay(Developer(repo.init(), library), wanted, random.Random(SEED))
         print(f"  {library.folder}: {dict(own)}", flush=True)
         counts += own
         repo.close()

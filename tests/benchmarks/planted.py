@@ -87,7 +87,7 @@ def shifted(text, comment, chance):
 def run(root, command, _source_text):
     """The exit code and the output. The same text gives the same run, so it is run once."""
     env = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    endless = "ulimit -t 3"  # A slip can make a loop that never ends.
+    endless = "ulimit -t 6"  # A slip can make a loop that never ends.
     done = subprocess.run(
         f"{endless}; {command} 2>&1", shell=True, cwd=root, env=env, capture_output=True, text=True
     )

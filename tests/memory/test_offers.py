@@ -101,6 +101,13 @@ def test_of_several_fixes_for_one_error_the_one_that_applies_is_shown(repo):
     assert "set(prices)" not in context
 
 
+def test_the_same_lines_in_another_function_are_another_cure(repo):
+    for name in ("total", "subtotal"):
+        repo.write("cart.py", f"def {name}(prices, discount=0):\n    return {BUG}\n")
+        Quick(repo).fixes()
+    assert len(known(repo)) == 2
+
+
 def test_the_failed_attempt_is_shown_beside_the_cure(repo):
     agent = Quick(repo)
     agent.fails()

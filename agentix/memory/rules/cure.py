@@ -151,9 +151,11 @@ def in_full(history: History, episode: Episode) -> list[Failure]:
 
 
 def _identity(change: list[FileChange]) -> str:
-    """The same fix is the same cure wherever in the file it lands."""
-    return "\n".join(
-        line
-        for file in sorted(change, key=lambda file: file.path)
-        for line in (file.path, *(x for x in file.diff.split("\n") if x.startswith(("+", "-"))))
-    )
+    """The same lines in the same function are the same cure, wherever in the file that is."""
+    parts = []
+    for file in sorted(change, key=lambda file: file.path):
+        # Only a snapshot always shows the function. An edit does if its file was at hand.
+        symbols = [anchor.symbol for anchor in file.anchors if file.diff.startswith("@@ line")]
+        changed = [line for line in file.diff.split("\n") if line.startswith(("+", "-"))]
+        parts += [file.path, *symbols, *changed]
+    return "\n".join(parts)
