@@ -70,7 +70,7 @@ def is_secret_key(key: str, value: str) -> bool:
 
 
 def _is_code(word: str, separator: str, value: str, then: str) -> bool:
-    if is_expression(value):
+    if is_expression(value) or (value in ("b", "r", "f", "u", "rb") and then in ("'", '"')):
         return True
     name = value.rstrip(")]}:")
     if not name.isidentifier():

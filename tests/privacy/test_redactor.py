@@ -239,3 +239,7 @@ def test_a_source_file_named_like_a_key_file_is_not_private():
     private = Redactor().private_paths
     assert "service-account-prod.json" in private
     assert "src/service-account.ts" not in private
+
+
+def test_a_string_prefix_is_not_taken_for_the_secret():
+    assert Redactor().text(r'{"password": b"\xba",') == r'{"password": b"\xba",'
