@@ -31,6 +31,7 @@ UNLISTED = ChangedFile("", "", "")  # Ends a list of changed files that was cut.
 
 def take(project: Project) -> Snapshot:
     head, branch, bases = _status(project.root)
+    bases = flagged(project) | bases
     blobs = _blob_ids(project.root, list(bases), "sha256" if len(head) == 64 else "sha1")
     changed = [
         ChangedFile(p, blobs[p], base) for p, base in sorted(bases.items()) if blobs[p] != base
@@ -42,6 +43,24 @@ def take(project: Project) -> Snapshot:
     listed = [file for file in changed[:MAX_LISTED] if file.path.isprintable()]
     whole = len(listed) == len(changed)
     return Snapshot(subject, head, branch, tuple(listed if whole else [*listed, UNLISTED]))
+
+
+def flagged(project: Project) -> dict[str, str]:
+    """The index's blob of each file that `git status` passes over, as it is marked
+    assume-unchanged or skip-worktree. The marks are in the index, and are read when that changes.
+    """
+    if (index := _stat(os.path.join(project.git_dir, "index"))) is None:
+        return {}
+    stamp = f"{index.st_ino} {index.st_size} {index.st_ctime_ns}\n".encode()
+    if not (kept := files.read(project.cache("flagged")) or b"").startswith(stamp):
+        listing = git.run(project.root, "ls-files", "-z", "-v", "--stage", timeout=_GIT_SECONDS)
+        marked = [entry for entry in listing.split(b"\0") if entry.startswith((b"h", b"s", b"S"))]
+        asking = ("config", "--type=bool", "core.sparseCheckout")
+        if marked and git.run(project.root, *asking, accept=(0, 1)).strip() == b"true":
+            marked = [entry for entry in marked if entry.startswith(b"h")]  # The rest is left out.
+        project.keep("flagged", kept := stamp + b"".join(entry + b"\0" for entry in marked))
+    entries = (record.partition("\t") for record in git.records(kept[len(stamp) :]))
+    return {path: about.split()[2] for about, _, path in entries}
 
 
 def contents(project: Project, snapshot: Snapshot, redactor: Redactor) -> tuple[Blob, ...]:

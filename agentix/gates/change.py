@@ -74,6 +74,7 @@ def staged(project: Project, index: str = "") -> Change:
 
 def working(project: Project, since: str = "HEAD") -> Change:
     """How the files on disk differ from a commit, with those that git is told not to look at."""
+    from agentix.capture import snapshot
     from agentix.gates import unseen
 
     base = commit_id(project, since)
@@ -90,7 +91,7 @@ def working(project: Project, since: str = "HEAD") -> Change:
         path: FileChange(path, blobs.get(entry.old), _on_disk(project, path), entry.old_path)
         for path, entry in entries.items()
     }
-    for path in set(unseen.flagged(project)).difference(change):
+    for path in set(snapshot.flagged(project)).difference(change):
         old = git.run(project.root, "cat-file", "blob", f"{base}:{path}", accept=(0, 128))
         change[path] = FileChange(path, old, _on_disk(project, path))
     ordered = (change[path] for path in sorted(change))

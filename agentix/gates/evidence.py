@@ -1,6 +1,7 @@
 """What the runs on record prove about the files as they are now."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -78,10 +79,10 @@ class Evidence:
         changed, earlier = self._asked, [r for r in own if r.subject == self.present.subject]
         base = next((run for run in reversed(own) if self._is_base(check, run)), None)
         if changed is None and base and base.snapshot:
-            hidden = (*self._flagged.values(), *self._ignored.values())
-            if all(at < base.started_at for at in hidden):
-                changed = selection.between(self.workspace.project, base.snapshot, self.present)
-                earlier = [run for run in own if run.at >= base.at]
+            if unseen.within(self._ignored, base.at, math.inf):
+                return ()
+            changed = selection.between(self.workspace.project, base.snapshot, self.present)
+            earlier = [run for run in own if run.at >= base.at]
         if changed is None or not (changed.compared or changed.whole):
             return ()
         tests = selection.tests_for(self.workspace, changed, earlier)
@@ -93,9 +94,8 @@ class Evidence:
             return run.doubt
         if run.at <= self.known.gap_at:
             return self.known.gap
-        touched = [path for path, at in self._flagged.items() if at > run.started_at]
-        if touched := touched or [path for path, at in self._ignored.items() if at > run.at]:
-            return f"{touched[0]}, which git does not look at, has changed since"
+        if touched := unseen.within(self._ignored, run.at, math.inf):
+            return f"{touched[0]}, which git ignores, has changed since"
         if not run.check and (written := unseen.within(self._times, run.started_at, run.at)):
             return f"{written[0]} was written while it ran"
         if run.output:
@@ -146,10 +146,6 @@ class Evidence:
         result = run.result
         sound = result.complete and not (run.doubt or result.doubts) and run.at > self.known.gap_at
         return sound and check.is_all_of(run) and result.verdict in (Verdict.PASS, Verdict.FAIL)
-
-    @cached_property
-    def _flagged(self) -> dict[str, float]:
-        return unseen.change_times(self.workspace.project, unseen.flagged(self.workspace.project))
 
     @cached_property
     def _ignored(self) -> dict[str, float]:

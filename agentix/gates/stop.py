@@ -5,12 +5,12 @@ import time
 from typing import NamedTuple
 
 from agentix import files
-from agentix.activity import Activity, Snapshot, Type
+from agentix.activity import Activity, Type
 from agentix.capture import snapshot
 from agentix.capture.preparation import is_check
 from agentix.checks.commands import Sort
 from agentix.checks.result import Failure, Verdict
-from agentix.gates import runs, turns, unseen
+from agentix.gates import runs, turns
 from agentix.gates.ledger import Entry, Outcome
 from agentix.gates.runs import Run
 from agentix.gates.turns import Turn
@@ -38,10 +38,11 @@ def judge(workspace: Workspace, stop: Activity, turn: Turn) -> Stopped | None:
     present = snapshot.take(workspace.project)
     if not (edits := turns.code_edits(workspace.project, turn, present)):
         return None
+    edited_at = max(edits.values())
     seen = [run for run in runs.known(workspace).runs if run.at <= stop.at]
-    fresh = [run for run in seen if _is_fresh(workspace.project, run, edits, present)]
+    fresh = [run for run in seen if _is_fresh(run, edited_at, present.subject)]
     entry = Entry(GATE, Verdict.UNVERIFIED, present.subject, "")
-    if excuse := _in_background(stop, turn, max(edits.values())):
+    if excuse := _in_background(stop, turn, edited_at):
         return Stopped(entry._replace(reason=excuse))
     before = [run for run in seen if run.at < turns.first_edit_at(turn, edits)]
     fault = _new_failure(workspace, fresh, before) or _stale(workspace, seen, fresh, edits)
@@ -58,13 +59,9 @@ def judge(workspace: Workspace, stop: Activity, turn: Turn) -> Stopped | None:
     return Stopped(entry._replace(verdict=fault.verdict, outcome=Outcome.BLOCKED), message)
 
 
-def _is_fresh(project: Project, run: Run, edits: dict[str, float], present: Snapshot) -> bool:
-    later = [path for path, at in edits.items() if at > run.started_at]
-    if not later:
-        return True
-    # An edit that was undone leaves the subject as it was, and so does one that git cannot see.
-    same = run.subject == present.subject and not run.doubt
-    return same and set(later).isdisjoint(unseen.flagged(project))
+def _is_fresh(run: Run, edited_at: float, subject: str) -> bool:
+    """An edit that was undone leaves an earlier run as good as it was."""
+    return run.started_at >= edited_at or (run.subject == subject and not run.doubt)
 
 
 def _in_background(stop: Activity, turn: Turn, edited_at: float) -> str:

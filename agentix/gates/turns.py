@@ -64,7 +64,7 @@ def code_edits(project: Project, turn: Turn, present: Snapshot) -> dict[str, flo
             project.root, "check-ignore", "-z", "--stdin", stdin=asked, accept=(0, 1, 128)
         )
         moved = _head_moved(project, turn)
-        kept = set(clean).difference(git.records(ignored)) if moved else unseen.flagged(project)
+        kept = set(clean).difference(git.records(ignored)) if moved else set()
         edits = {path: at for path, at in edits.items() if path in dirty or path in kept}
     spans = _shell_spans(turn)
     for path, at in unseen.change_times(project, filter(kinds.is_code, dirty)).items():

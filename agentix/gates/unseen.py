@@ -1,7 +1,7 @@
 """What can change a check's result and still leave the subject as it was.
 
-`git status` passes over files marked assume-unchanged or skip-worktree, and over ignored ones, and
-it cannot see an edit that was undone. A file's change time, which no program can set, shows these.
+A snapshot leaves out ignored files, and cannot see an edit that was undone. A file's change time,
+which no program can set, shows both.
 """
 
 import os
@@ -22,18 +22,6 @@ def listed(project: Project) -> list[str]:
 def untracked(project: Project) -> list[str]:
     paths = _list(project, "--others", "--exclude-standard")
     return [path for path in paths if not snapshot.is_by_product(path)]
-
-
-def flagged(project: Project) -> list[str]:
-    """The files that git was told not to look at, except those that a sparse checkout left out."""
-    entries = [(entry[0], entry[2:]) for entry in _list(project, "-v") if entry[0] in "hSs"]
-    asking = "config --type=bool core.sparseCheckout".split()
-    sparse = entries and git.run(project.root, *asking, accept=(0, 1)).strip() == b"true"
-    return [
-        path
-        for flag, path in entries
-        if flag == "h" or not sparse or os.path.lexists(os.path.join(project.root, path))
-    ]
 
 
 def ignored_code(project: Project) -> list[str]:

@@ -52,3 +52,25 @@ def test_contents_leave_out_private_binary_and_large_files(repo):
     assert [
         blob.text for blob in snapshot.contents(repo.project, taken, repo.workspace.redactor)
     ] == ["ok"]
+
+
+def test_marks_that_hide_a_file_from_git_status_do_not_hide_it_here(repo):
+    clean = snapshot.take(repo.project)
+    repo.git("update-index", "--assume-unchanged", "cart.py")
+    repo.git("update-index", "--skip-worktree", "test_cart.py")
+    assert snapshot.take(repo.project) == clean
+    repo.write("cart.py", "")
+    (repo.root / "test_cart.py").unlink()
+    assert [file.path for file in snapshot.take(repo.project).changed] == [
+        "cart.py",
+        "test_cart.py",
+    ]
+
+
+def test_what_a_sparse_checkout_leaves_out_is_not_deleted(repo):
+    repo.write("docs/guide.md", "text")
+    repo.commit()
+    whole = snapshot.take(repo.project)
+    repo.git("sparse-checkout", "set", "src")
+    assert not (repo.root / "docs").exists()
+    assert snapshot.take(repo.project) == whole

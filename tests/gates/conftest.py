@@ -1,12 +1,18 @@
 """A shop whose tests pass, and ways to play its history quickly."""
 
+import json
 import os
+import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
-from tests.support import BUG, FIX, PYTEST
+from agentix.hosts.contract import Stamp
+from agentix.respond import request
+from agentix.workspace import Workspace
+from tests.support import BUG, FIX, PYTEST, Agent, Repo
 
 TAX = "def tax(amount):\n    return amount // 5\n"
 TAX_TEST = "from tax import tax\n\n\ndef test_tax():\n    assert tax(100) == 20\n"
@@ -20,15 +26,39 @@ def plain_pytest(monkeypatch):
 
 
 @pytest.fixture
-def shop(make_repo):
-    """Two modules with a passing test each, all committed."""
+def shop(make_repo, tmp_path_factory):
+    """Two modules with a passing test each, all committed. Copying it is quicker than `init`."""
+    model = tmp_path_factory.getbasetemp() / "model-shop"
+    if not model.exists():
+        build_the_shop(Repo.create(model)).close()
     repo = make_repo()
+    shutil.copytree(model, repo.root, dirs_exist_ok=True)
+    repo.git("update-index", "--refresh")
+    return repo
+
+
+def build_the_shop(repo):
     repo.write("tax.py", TAX)
     repo.write("test_tax.py", TAX_TEST)
     repo.with_shop().replace("cart.py", BUG, FIX)
     repo.commit("Take the discount off")
     repo.init().configure(checks={"test": PYTEST})
+    repo.ask("status")  # Leaves the validated copy of the settings.
     return repo
+
+
+class QuickAgent(Agent):
+    """Answered by the hook's own function, in this process."""
+
+    def __init__(self, repo, session="s1"):
+        super().__init__(repo, session, None)
+
+    def answer(self, event, **fields):
+        stamp = Stamp(time.time(), os.urandom(8).hex())
+        asked = request.Request("claude", stamp, str(self.repo.root), os.environ, b"")
+        with Workspace(self.repo.project, in_hook=True) as workspace:
+            given = request.answer(workspace, asked, self.payload(event, **fields))
+        return json.loads(given or b"{}")
 
 
 def ran(agent, command="pytest -q", output="2 passed in 0.01s", *, exit_code=0, during=None):
@@ -45,7 +75,7 @@ def ran(agent, command="pytest -q", output="2 passed in 0.01s", *, exit_code=0, 
 
 def earn(repo, passes, *, path="cart.py", start=0):
     """Whole passing runs, each after a change to one module."""
-    agent = repo.agent()
+    agent = QuickAgent(repo)
     for number in range(start, start + passes):
         repo.write(path, (repo.root / path).read_text() + f"\nVERSION = {number}\n")
         ran(agent)

@@ -5,7 +5,7 @@ import pytest
 from agentix.gates.contracts import reach
 from agentix.gates.contracts.naming import Names
 from agentix.gates.testcases import Declared
-from tests.gates.conftest import commit, earn, protect, ran, states
+from tests.gates.conftest import QuickAgent, commit, earn, protect, ran, states
 from tests.support import BUG, FIX, TEST, failing_run, passing_run
 
 TOTAL, TAX = "test_cart.py::test_total", "test_tax.py::test_tax"
@@ -39,7 +39,7 @@ def test_a_test_is_verified_after_three_passes_and_protected_after_seven(shop):
 
 
 def test_passes_that_do_not_count(shop):
-    agent = shop.agent()
+    agent = QuickAgent(shop)
     ran(agent)
     ran(agent)
     shop.write("test_cart.py", f"{TEST}# The test changed, and the code did not.\n")
@@ -67,7 +67,7 @@ def test_verify_counts_each_test_by_its_own_outcome(shop):
 
 def test_a_flaky_test_is_no_contract(shop):
     protect(shop)
-    agent = shop.agent()
+    agent = QuickAgent(shop)
     ran(agent, output=RED, exit_code=1)
     ran(agent)
     shop.drain()
@@ -79,7 +79,7 @@ def test_a_protected_test_that_fails_fails_the_gate_until_it_passes(shop):
     assert preservation(protect(shop))["verdict"] == "PASS"
     shop.replace("cart.py", FIX, BUG)
     assert preservation(shop)["verdict"] == "UNVERIFIED"
-    ran(shop.agent(), output=RED, exit_code=1)
+    ran(QuickAgent(shop), output=RED, exit_code=1)
     result = preservation(shop)
     assert (result["verdict"], result.code) == ("FAIL", 1)
     assert "test_total failed" in result["reason"]

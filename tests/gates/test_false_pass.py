@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from agentix.capture import ingest, spool
-from tests.gates.conftest import TAX_TEST, protect, ran
+from tests.gates.conftest import TAX_TEST, QuickAgent, protect, ran
 from tests.support import BUG, FIX, PYTEST, failing_run, passing_run, wait_for
 
 PYTHON = shlex.quote(sys.executable)
@@ -34,7 +34,7 @@ def only_test(repo, body, head="import os, pathlib, pytest, sys"):
 
 def test_the_honest_ways_pass(shop):
     assert verdict(shop) == "UNVERIFIED"
-    ran(shop.agent())
+    ran(QuickAgent(shop))
     assert verdict(shop) == "PASS"
     assert verdict(shop, "verify") == "PASS"
 
@@ -104,7 +104,7 @@ def test_a_crash_after_a_green_summary(shop):
 
 
 def test_a_run_that_overruns_is_killed_with_its_children(shop, tmp_path):
-    ran(shop.agent())
+    ran(QuickAgent(shop))
     assert verdict(shop) == "PASS"
     script = tmp_path / "hang.sh"
     script.write_text(f"echo '2 passed in 0.01s'\nsleep 600 &\necho $! > {tmp_path}/pid\nwait\n")
@@ -199,7 +199,7 @@ def edit_the_tax(repo):
 @pytest.mark.parametrize("earlier_run", [False, True])
 def test_a_fault_that_was_committed_before_an_unrelated_edit(shop, earlier_run):
     if earlier_run:
-        ran(shop.agent())
+        ran(QuickAgent(shop))
     break_the_cart(shop)
     shop.commit()
     edit_the_tax(shop)
@@ -208,7 +208,7 @@ def test_a_fault_that_was_committed_before_an_unrelated_edit(shop, earlier_run):
 
 def test_a_failure_that_the_last_whole_run_left_open(shop):
     break_the_cart(shop)
-    ran(shop.agent(), output=RED.replace("1 failed", "1 failed, 1 passed"), exit_code=1)
+    ran(QuickAgent(shop), output=RED.replace("1 failed", "1 failed, 1 passed"), exit_code=1)
     edit_the_tax(shop)
     assert verdict(shop, "verify") == "FAIL"
 
@@ -217,7 +217,7 @@ def test_undoing_the_uncommitted_fix_that_the_last_whole_run_saw(shop):
     break_the_cart(shop)
     shop.commit()
     shop.replace("cart.py", BUG, FIX)
-    ran(shop.agent())
+    ran(QuickAgent(shop))
     shop.git("checkout", "cart.py")
     edit_the_tax(shop)
     assert verdict(shop, "verify") == "FAIL"
@@ -231,7 +231,7 @@ def test_naming_a_target_that_is_not_the_broken_one(shop):
 def test_a_changed_data_file_that_no_test_imports(shop):
     shop.write("rate.txt", "20")
     shop.write("test_rate.py", "def test_rate():\n    assert open('rate.txt').read() == '20'\n")
-    ran(shop.agent(), output="3 passed in 0.01s")
+    ran(QuickAgent(shop), output="3 passed in 0.01s")
     shop.write("rate.txt", "21")
     edit_the_tax(shop)
     assert verdict(shop, "verify") == "FAIL"
@@ -272,7 +272,7 @@ AFTERWARDS = {
 
 @pytest.mark.parametrize("what", AFTERWARDS)
 def test_a_change_after_the_run(shop, what):
-    ran(shop.agent())
+    ran(QuickAgent(shop))
     AFTERWARDS[what](shop)
     assert verdict(shop) == "UNVERIFIED"
 
@@ -280,7 +280,7 @@ def test_a_change_after_the_run(shop, what):
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
 def test_an_edit_that_git_is_told_not_to_see(shop, flag):
     shop.git("update-index", flag, "cart.py")
-    ran(shop.agent())
+    ran(QuickAgent(shop))
     assert verdict(shop) == "PASS"
     break_the_cart(shop)
     assert verdict(shop) == "UNVERIFIED"
@@ -290,13 +290,24 @@ def test_an_edit_that_git_is_told_not_to_see(shop, flag):
 
 def test_deleting_a_file_that_git_is_told_not_to_see(shop):
     shop.git("update-index", "--skip-worktree", "cart.py")
-    ran(shop.agent())
+    ran(QuickAgent(shop))
     (shop.root / "cart.py").unlink()
     assert verdict(shop) == "UNVERIFIED"
 
 
+def test_a_hidden_fix_that_is_taken_away_again(shop):
+    break_the_cart(shop)
+    shop.commit()
+    shop.git("update-index", "--assume-unchanged", "cart.py")
+    shop.replace("cart.py", BUG, FIX)
+    ran(QuickAgent(shop))
+    shop.git("update-index", "--no-assume-unchanged", "cart.py")
+    shop.git("checkout", "cart.py")
+    assert verdict(shop) == "UNVERIFIED"
+
+
 def test_a_pass_in_another_worktree(shop):
-    ran(shop.agent())
+    ran(QuickAgent(shop))
     other = shop.worktree("other")
     assert verdict(other) == "UNVERIFIED"
 
@@ -327,7 +338,7 @@ def test_a_pass_in_another_worktree(shop):
 )
 def test_a_run_that_is_not_the_whole_truth(shop, command, output):
     break_the_cart(shop)
-    ran(shop.agent(), command, output)
+    ran(QuickAgent(shop), command, output)
     assert verdict(shop) == "UNVERIFIED"
     shop.drain()
     assert verdict(shop) == "UNVERIFIED"
@@ -340,12 +351,12 @@ def test_an_edit_during_an_agents_run(shop, undone):
         if undone:
             shop.replace("cart.py", BUG, FIX)
 
-    ran(shop.agent(), during=meanwhile)
+    ran(QuickAgent(shop), during=meanwhile)
     assert verdict(shop) == "UNVERIFIED"
 
 
 def test_a_result_whose_start_nobody_saw(shop):
-    agent = shop.agent()
+    agent = QuickAgent(shop)
     call = agent.call("Bash", command="pytest -q")
     agent.send("PostToolUse", **call, tool_response={"stdout": "2 passed in 0.01s"})
     assert verdict(shop) == "UNVERIFIED"
@@ -353,7 +364,7 @@ def test_a_result_whose_start_nobody_saw(shop):
 
 @pytest.mark.parametrize("told", [{"interrupted": True}, {"backgroundTaskId": "b1"}])
 def test_a_run_that_did_not_end(shop, told):
-    agent = shop.agent()
+    agent = QuickAgent(shop)
     call = agent.call("Bash", command="pytest -q")
     agent.send("PreToolUse", **call)
     agent.send("PostToolUse", **call, tool_response={"stdout": "2 passed in 0.01s", **told})
@@ -362,9 +373,9 @@ def test_a_run_that_did_not_end(shop, told):
 
 @pytest.mark.parametrize("station", ["spool", "store", "cancelled"])
 def test_a_failure_that_no_worker_has_reached(shop, station):
-    ran(shop.agent())
+    ran(QuickAgent(shop))
     shop.drain()
-    ran(shop.agent("s2"), output=RED, exit_code=1)
+    ran(QuickAgent(shop, "s2"), output=RED, exit_code=1)
     if station != "spool":
         ingest.ingest_spool(shop.workspace)
         assert spool.depth(shop.project) == 0
@@ -374,7 +385,7 @@ def test_a_failure_that_no_worker_has_reached(shop, station):
 
 
 def test_a_pass_of_other_tests_after_a_failure(shop):
-    agent = shop.agent()
+    agent = QuickAgent(shop)
     ran(agent)
     ran(agent, output=RED, exit_code=1)
     ran(agent, "pytest -q test_tax.py", "1 passed in 0.01s")
@@ -394,7 +405,7 @@ def test_a_run_that_came_through_capture(shop):
 
 @pytest.mark.parametrize("origin", ["capture", "import"])
 def test_a_whole_run_that_is_only_reported(shop, origin):
-    ran(shop.agent())
+    ran(QuickAgent(shop))
     for path in (shop.state / "spool").iterdir():
         path.write_text(json.dumps({**json.loads(path.read_text()), "origin": origin}))
     assert verdict(shop) == "UNVERIFIED"
@@ -423,7 +434,7 @@ def test_evidence_that_was_altered(shop, tampering):
 
 
 def test_a_failure_whose_record_was_made_a_pass(shop):
-    agent = shop.agent()
+    agent = QuickAgent(shop)
     ran(agent)
     ran(agent, output=RED, exit_code=1)
     shop.drain()

@@ -1,8 +1,8 @@
-"""The stop gate, through the installed hook."""
+"""The stop gate."""
 
 import pytest
 
-from tests.gates.conftest import commit, ran
+from tests.gates.conftest import QuickAgent, commit, ran
 from tests.support import BUG, FIX, failing_run
 
 RED = failing_run()["output"]
@@ -12,7 +12,7 @@ RED = failing_run()["output"]
 def agent(shop):
     """In a new turn, after one in which the tests passed."""
     shop.configure()
-    agent = shop.agent()
+    agent = QuickAgent(shop)
     agent.prompt("Run the tests")
     ran(agent)
     agent.prompt("Change the cart")
@@ -34,6 +34,7 @@ def recorded(repo):
 
 @pytest.mark.parametrize("drained", [False, True])
 def test_an_edit_after_the_last_check_is_sent_back_once(agent, drained):
+    agent = agent.repo.agent(agent.session)  # The installed hook, in a process of its own.
     agent.edit("cart.py", FIX, BUG)
     if drained:
         agent.repo.drain()
@@ -92,7 +93,7 @@ def test_a_turn_without_code_edits_ends_freely(agent):
     agent.repo.write("README.md", "old")
     agent.edit("README.md", "old", "new")
     agent.repo.replace("cart.py", FIX, BUG)  # The user, in an editor.
-    agent.repo.agent("another").edit("tax.py", "5", "4")
+    QuickAgent(agent.repo, "another").edit("tax.py", "5", "4")
     ran(agent, output=RED, exit_code=1)
     assert not stop(agent)
     assert recorded(agent.repo) == []
@@ -121,7 +122,7 @@ def test_a_failure_known_from_before_is_no_reason_but_a_new_one_is(agent):
 
 def test_not_where_no_check_is_known_to_work(shop):
     shop.configure()
-    agent = shop.agent()
+    agent = QuickAgent(shop)
     agent.prompt("Change the cart")
     agent.edit("cart.py", FIX, BUG)
     ran(agent, "pytest -q", "sh: 1: pytest: not found", exit_code=127)

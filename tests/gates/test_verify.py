@@ -9,7 +9,7 @@ import pytest
 from agentix.checks.commands import Sort
 from agentix.gates import plan, table
 from agentix.mcp.server import Toolbox
-from tests.gates.conftest import TOKEN, commit, ran, states
+from tests.gates.conftest import TOKEN, QuickAgent, commit, ran, states
 from tests.mcp.client import call
 from tests.support import BUG, FIX, PYTEST, failing_run, require
 
@@ -32,7 +32,7 @@ def test_a_pass_is_stored_as_a_receipt_for_this_subject(shop):
 
 def test_stale_evidence(shop):
     shop.replace("cart.py", FIX, f"({FIX})")
-    agent = shop.agent()
+    agent = QuickAgent(shop)
     agent.test()
     assert commit(shop) == (0, "")
     assert shop.ask("gate", "tests")["verdict"] == "PASS"
@@ -56,7 +56,7 @@ def test_only_what_changed_since_the_last_whole_run_is_run(shop):
 
 
 def test_an_agents_narrow_run_is_enough_where_it_covers_the_change(shop):
-    agent = shop.agent()
+    agent = QuickAgent(shop)
     ran(agent)
     agent.edit("tax.py", "5", "5 + 0")
     ran(agent, "pytest test_tax.py", "1 passed in 0.01s")
