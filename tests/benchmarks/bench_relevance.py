@@ -35,7 +35,7 @@ def run(scratch):
     for name, (memories, queries) in sets.items():
         repo = imported(scratch / name, memories)
         wait_for(lambda: search.warm_up(repo.project), "the model")  # noqa: B023
-        others = [q for n, (_, qs) in sets.items() if n != name for q in qs[:FOREIGN_QUERIES]]
+        others = {n: qs[:FOREIGN_QUERIES] for n, (_, qs) in sets.items() if n != name}
         print(f"  {name}: {len(memories):,} memories, {len(queries)} queries")
         _measure(repo, name, queries, others)
         repo.close()
@@ -89,8 +89,8 @@ def _measure(repo, name, queries, others):
         "  misses, as a share of the model's", 100 * (100 - share) / (100 - alone), "%", most=aim
     )
     report("prompt brief keeps", _percent(ids & briefed(q) for q, ids in hits), "% hits", least=85)
-    if others:
-        report("  fires on another project's queries", _percent(map(briefed, others)), "%", most=5)
+    for other, foreign in others.items():
+        report(f"  fires on queries of {other}", _percent(map(briefed, foreign)), "%", most=5)
     hard = _percent(_without_answer(repo, query, briefed) for query in queries)
     report("  fires with the answer removed", hard, "%", most=25)
 
