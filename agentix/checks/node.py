@@ -6,7 +6,7 @@ from collections import Counter
 
 from agentix.checks import arguments as options
 from agentix.checks import reports, signature
-from agentix.checks.result import Failure, Result, Verdict, counted, uncounted
+from agentix.checks.result import Failure, Result, Verdict, counted
 
 _TOTAL = re.compile(r"[#ℹ] (tests|pass|fail|cancelled|skipped|todo) (\d+)$")
 _TAP = re.compile(r" *(not ok|ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?$")
@@ -26,10 +26,12 @@ def read(lines: list[str], arguments: tuple[str, ...], exit_code: int | None) ->
     totals: Counter[str] = Counter()
     for total in filter(None, map(_TOTAL.match, lines)):
         totals[total[1]] += int(total[2])
+    scope = options.scope(arguments, filters=_FILTERS, values=_VALUES)
     if not {"pass", "fail", "cancelled"} <= set(totals):
         # The spec reporter ends with its reports, so `tail` leaves the end of one and no totals.
         reported = any(re.match(_END_OF_REPORT, line) for line in lines[-12:])
-        return uncounted("node", failures) or (Result("node", Verdict.FAIL) if reported else None)
+        failed = Result("node", Verdict.FAIL, failures=failures, scope=scope)
+        return failed if failures or reported else None
     if tap:
         marks = [row for row, body in tap if "type: 'suite'" not in map(str.strip, body[:4])]
     else:
@@ -44,7 +46,7 @@ def read(lines: list[str], arguments: tuple[str, ...], exit_code: int | None) ->
     listed = "TAP version 13" in lines or "✖ failing tests:" in lines
     return result._replace(
         complete=result.complete or (listed and bool(failures)),
-        scope=options.scope(arguments, filters=_FILTERS, values=_VALUES),
+        scope=scope,
         passing=tuple(name for name in passing if not _FILE.match(name)),
         skipping=tuple(dict.fromkeys(row[2] for row in marks if row[3])),
     )

@@ -104,6 +104,8 @@ class History:
         found = []
         failing: dict[tuple[str, ...], list[Sighting]] = {}
         for check in filter(self.is_candid, self._checks):
+            if not failing and check.result.verdict is not Verdict.FAIL:
+                continue
             now = _by_test(check.result)
             judged = check.position >= self.judged[0].position
             for test, streak in list(failing.items()):

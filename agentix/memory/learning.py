@@ -5,6 +5,7 @@ before it, so judging a new observation's neighbours again makes the order of ar
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from agentix.checks import result as results
 from agentix.checks.commands import Sort
@@ -26,6 +27,9 @@ PRUNED_THROUGH = "activities pruned through"
 _OBSERVATIONS_PER_JOB = 2000
 _CHECKS_PER_JOB = 600
 _RUNS = ("check", "run")
+_SMALL_RESULT = 4000
+# Each job looks back on much the same runs as the one before it.
+_small_result = lru_cache(maxsize=4 * REACH)(results.loads)
 
 
 def learn(workspace: Workspace, worktree: str) -> Effect | None:
@@ -115,7 +119,11 @@ def _checks(store: Store, worktree: str, condition: str, *values: float) -> list
     rows = [
         r for kind in _RUNS for r in store.rows(f"{sql} AND {condition}", worktree, kind, *values)
     ]
-    return [Check(id, at, session, results.loads(text)) for at, session, text, id in sorted(rows)]
+    return [Check(id, at, session, _result(text)) for at, session, text, id in sorted(rows)]
+
+
+def _result(text: str) -> results.Result:
+    return _small_result(text) if len(text) <= _SMALL_RESULT else results.loads(text)
 
 
 def _time_of(store: Store, worktree: str, start: float, count: int) -> float:

@@ -75,6 +75,12 @@ def test_a_crash_keeps_its_signature_when_lines_move(command, output, error):
     assert read(command, output.format(3), exit_code=0).verdict == "UNVERIFIED"
 
 
+def test_the_end_of_a_report_shows_that_node_failed():
+    lines = (FIXTURES / "runner-output/node-test/fail-spec.txt").read_text().splitlines()
+    result = read("node --test a.js | tail -6", "\n".join(lines[-6:]), exit_code=0)
+    assert (result.verdict, result.failed, result.scope.targets) == ("FAIL", None, ("a.js",))
+
+
 def test_agentix_run_is_a_check_unless_it_recorded_itself():
     assert read("agentix run -- pytest -q", "1 passed in 0.1s", 0).trusted
     assert read("agentix verify", "1 failed in 0.1s").verdict == "FAIL"
