@@ -26,13 +26,14 @@ class Linked(NamedTuple):
 
 def catch_up(index: CodeIndex) -> None:
     cache = index.cache
-    if not cache.value("SELECT 1 FROM shift"):
+    if not cache.value("SELECT 1 FROM shift LIMIT 1"):
         return
     with cache.transaction():
         shifts: dict[str, int] = dict(cache.rows("SELECT path, came_or_went FROM shift"))
         layout = layout_of(index)
         moved = {path for path, came_or_went in shifts.items() if came_or_went}
-        questions = layout.answered_differently(moved) if moved else set()
+        anything_linked = cache.value("SELECT 1 FROM link LIMIT 1")
+        questions = layout.answered_differently(moved) if moved and anything_linked else set()
         questions |= {path for path in shifts if not languages.name_of(path)}  # Manifests.
         stale = {*filter(languages.name_of, shifts), *_that_asked(index, questions)}
         cache.run_many("REPLACE INTO link VALUES (?,?,?,?,?)", _link_all(index, layout, stale))
