@@ -59,8 +59,10 @@ def test_every_recording_is_listed():
 def test_a_recording_replays_once(repo, name):
     first = replay(repo, name)
     assert Counter(each.type for each in first) == RECORDINGS[name]
-    assert replay(repo, name) == first
-    assert repo.store.value("SELECT count(*) FROM job WHERE kind = 'observe'") == len(first)
+    again = replay(repo, name)
+    # The second start is briefed on what the first taught, and that brief is recorded.
+    assert [each for each in again if each.type != "shown"] == first
+    assert repo.store.value("SELECT count(*) FROM job WHERE kind = 'observe'") == len(again)
     assert repo.ask("status")["trouble"] == []
 
 
