@@ -12,6 +12,7 @@ from agentix.cli.terminal import printable, say
 from agentix.gates import formats
 from agentix.gates import verify as verifying
 from agentix.gates.receipts import Receipt
+from agentix.workers.autostart import wake
 
 _report = click.Path(dir_okay=False, writable=True)
 
@@ -68,6 +69,8 @@ def verify(
     receipt = verifying.verify(
         here, asked, since=since, record=record, timeout=timeout, starting=_announce
     )
+    if receipt.id:
+        wake(here)  # So that the runs are learned from.
     for path, write in reports_wanted:
         files.replace(os.path.abspath(path), write(receipt), mode=0o666)
     return receipt

@@ -74,7 +74,9 @@ def attempt(
         doubt = f"it was killed after {seconds:g} s; see `[checks] timeout_seconds`"
     activity = ran.activity
     if written := unseen.within(unseen.file_times(workspace.project), ran.intent.at, activity.at):
-        doubt = doubt or f"{written[0]} was written while it ran"
+        doubt = (
+            doubt or f"{written[0]} was written while it ran; if that is output, have git ignore it"
+        )
     run = runs.make(activity, ran.intent, result)
     kept = Artifact("output", activity.output)
     run = run._replace(

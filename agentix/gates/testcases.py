@@ -18,6 +18,7 @@ _ALIKE = 0.6
 _SKETCH_SIZE = 64
 _PYTHON_SKIP = r"(?i)skip|xfail|expectedFailure|__test__\s*=\s*False"
 _JS_CALL = r"([xf]?)(describe|suite|context|it|test|specify)((?:\.\w+)*)(?:[(`].*)?$"
+_JS_WRAPPED = r"^.*\(([xf]?(?:it|test|describe))\)$"  # `withId("a1")(it)("adds", ...)`
 _JS_SKIP = r"\.(?:skip\w*|todo|fails|failing|fixme|runIf)\b"
 
 
@@ -166,7 +167,8 @@ def _javascript(root: "Node") -> Iterator[_Found]:
     while pending:
         node, names, skipped, chosen = pending.pop()
         is_call = node.type == "call_expression"
-        call = re.match(_JS_CALL, field(node, "function"), re.DOTALL) if is_call else None
+        callee = re.sub(_JS_WRAPPED, r"\1", field(node, "function")) if is_call else ""
+        call = re.match(_JS_CALL, callee, re.DOTALL)
         given = node.child_by_field_name("arguments") if call else None
         if call and given and given.named_children and "string" in given.named_children[0].type:
             title, *rest = given.named_children

@@ -112,3 +112,19 @@ def test_verify_gives_its_verdict(repo, ask):
     repo.replace("cart.py", "sum(prices) * discount", FIX)
     passed = ask("verify")
     assert (passed.code, passed["verdict"]) == (0, "PASS")
+
+
+def test_a_gate_answers_and_the_hook_records_what_verify_ran(repo, shell, ask):
+    repo.configure(checks={"test": PYTEST})
+    repo.ask("status")
+    assert ask("gate", "secrets")["verdict"] == "PASS"
+    agent = repo.agent()
+    agent.prompt("Fix the cart")
+    agent.edit("cart.py", BUG, FIX)
+
+    call = agent.call("Bash", command="agentix verify")
+    agent.send("PreToolUse", **call)
+    done = shell("verify")
+    agent.send("PostToolUse", **call, tool_response={"stdout": done.stdout})
+    assert (done.returncode, "not stored" in done.stdout) == (0, True)
+    assert agent.answer("Stop") == {}

@@ -158,7 +158,7 @@ def test_which_subjects_call_themselves_a_fix():
     others = (
         "Add fixtures|Prefix ids|fixup! Fix the total|docs: fix a link|Fix typo in cart|Add a "
         "fix-it "
-        'button|Revert "Fix the total"|Fixed-width tables|Fix lint errors'
+        'button|Revert "Fix the total"|Fixed-width tables|Fix lint errors|Fix ruff E501'
     )
     assert [each for each in fixes.split("|") if not calls_itself_a_fix(each)] == []
     assert [each for each in others.split("|") if calls_itself_a_fix(each)] == []
@@ -223,6 +223,7 @@ HARMLESS = [
     ("py", "def test_total():\n", "class TestCart:\n  def test_total(self):\n"),
     ("js", "'adds'", "'adds the prices'"),
     ("js", "'cart'", "'the cart'"),
+    ("js", "it(", "withId('a1')(it)("),
     ("go", "TestTotal", "TestSum"),
     ("rs", "adds", "sums"),
     ("java", "adds", "sums"),

@@ -17,7 +17,9 @@ _FIX = (
 _OTHER_TYPES = frozenset("docs style chore ci build test tests refactor feat revert".split())
 _NO_BEHAVIOUR = (
     r"(?i)\W*(?:(?:a|an|the|some|up)\s+)?(?:typos?|spelling|comments?|docs|docstrings?|lint\w*"
-    r"|formatting|whitespace|indentation)\b(?:\W*$|\)|\s+(?:in|errors?|warnings?|issues?)\b)"
+    r"|formatting|whitespace|indentation)\b"
+    r"(?:\W*$|\)|\s+(?:in|errors?|warnings?|issues?|and changelog)\b)"
+    r"|\W*(?:ruff|flake8|eslint|clippy|prettier)\b"
 )
 _TRAILER = r"(?im)^No-Test:[ \t]*(\S.*)$"
 
