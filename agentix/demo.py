@@ -14,9 +14,9 @@ from typing import Any, NamedTuple, TypeVar
 import psutil
 
 from agentix import git, person
-from agentix import project as projects
 from agentix.errors import AgentixError
 from agentix.install.command import hook_command
+from agentix.project import Project
 from agentix.queue import control, doorbell, statistics
 from agentix.workspace import Workspace
 
@@ -43,7 +43,8 @@ class Story(NamedTuple):
     seconds: float
 
 
-def play(tell: Callable[[str], None]) -> Story:
+def play(tell: Callable[[str], None], then: Callable[[Story, Project], None]) -> None:
+    """The scratch repository lives until `then` returns."""
     started, lines = time.monotonic(), list[str]()
 
     def narrate(line: str) -> None:
@@ -56,9 +57,9 @@ def play(tell: Callable[[str], None]) -> Story:
             cure = shop.first_conversation()
             redelivered = shop.kill_a_worker()
             shop.second_conversation()
+            then(Story(lines, cure, redelivered, time.monotonic() - started), shop.project)
         finally:
             shop.agentix("worker", "stop")
-    return Story(lines, cure, redelivered, time.monotonic() - started)
 
 
 class Shop:
@@ -70,6 +71,7 @@ class Shop:
         self._env = {k: v for k, v in git.clean_environment().items() if not k.startswith(own)}
         self._env |= {"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase()}
         self.root.mkdir()
+        self.project = Project(str(self.root), *[str(self.root / ".git")] * 2)
         (self.root / "cart.py").write_text(_CART.format(_BUG))
         (self.root / "test_cart.py").write_text(_TEST)
         identity = ("-c", "user.name=demo", "-c", "user.email=demo@example.com")
@@ -103,11 +105,9 @@ class Shop:
         )
         self.agentix("queue", "pause")
         self.agentix("capture", "-", stdin="\n".join(map(json.dumps, reads)))
-        project = projects.find(str(self.root))
-        assert project is not None
-        with Workspace(project) as workspace:
+        with Workspace(self.project) as workspace:
             control.resume(workspace.store)
-            doorbell.ring(project)
+            doorbell.ring(self.project)
             lease = _wait(lambda: _kill_a_holder(workspace), "a busy worker", pause=0)
             self._tell(
                 f"   SIGKILL to {lease.worker.partition('/')[2]}, holding {lease.jobs} jobs under "

@@ -59,6 +59,28 @@ def doctor(project: Project, *, fix: bool = False) -> Diagnosis:
     for host in hosts.chosen(project):
         probes[f"hook {host}"] = partial(_hook, host=host)
         probes[f"mcp {host}"] = partial(_server, host=host)
+    return _diagnose(project, probes, fixed)
+
+
+def glance(project: Project) -> Diagnosis:
+    """The parts that can be judged at once, without writing or running anything."""
+    probes = {
+        name: PROBES[name]
+        for name in ("config", "schema", "capture", "queue", "service", "watcher")
+    }
+    probes["disk"] = lambda _: _verdict(status.disk_problems(project), "writable")
+    for host in hosts.chosen(project):
+        probes[f"hook {host}"] = partial(_installed, host=host)
+    return _diagnose(project, probes, [])
+
+
+def _installed(workspace: Workspace, *, host: str) -> Finding:
+    return _verdict([wiring.problem(workspace.project, host) or ""], "installed")
+
+
+def _diagnose(
+    project: Project, probes: dict[str, Callable[[Workspace], Finding]], fixed: list[str]
+) -> Diagnosis:
     parts = [Part(name, *_run(probe, project)) for name, probe in probes.items()]
     broken = any(part.state is Health.BROKEN for part in parts)
     return Diagnosis(Status.DEGRADED if broken else Status.OK, parts, len(parts), fixed)

@@ -3,19 +3,16 @@
 Its name and docstring are what the model reads, and its signature is the input schema.
 """
 
-import inspect
-import os
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from importlib import import_module
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import Field
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from agentix.errors import BadInput, Refused
+from agentix.calling import Call
 from agentix.mcp import tools
-from agentix.workspace import Workspace
 
 Limit = Annotated[int, Field(ge=0, le=200)]
 Offset = Annotated[int, Field(ge=0, le=2**53)]
@@ -27,22 +24,13 @@ _UNLISTED = {"title", "additionalProperties", "minimum", "maximum", "minLength",
 class Tool(NamedTuple):
     name: str
     description: str
-    function: Callable[..., Any]
-    arguments: type[BaseModel]
+    call: Call
     writes: bool
     destructive: bool
 
     def schema(self) -> JsonSchemaValue:
-        schema = self.arguments.model_json_schema(schema_generator=_OptionalWithoutNull)
+        schema = self.call.arguments.model_json_schema(schema_generator=_OptionalWithoutNull)
         return _lean(schema, schema.pop("$defs", {}))
-
-    def call(self, workspace: Workspace, given: Mapping[str, Any]) -> Any:
-        try:
-            arguments = self.arguments.model_validate(given)
-        except ValidationError as error:
-            problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-            raise BadInput(f"Wrong arguments for {self.name}. {'; '.join(problems)}.") from error
-        return self.function(workspace, **dict(arguments))
 
 
 def reader(function: Callable[..., Any]) -> Tool:
@@ -66,27 +54,9 @@ def discover() -> dict[str, Tool]:
     return {t.name: t for module in modules for t in vars(module).values() if isinstance(t, Tool)}
 
 
-def inside(workspace: Workspace, target: str) -> str:
-    """`PATH` or `PATH::symbol` from the worktree's root. Every path argument goes through this."""
-    given, separator, symbol = target.partition("::")
-    if "\0" in given:
-        raise BadInput("A path cannot hold a NUL character.")
-    project = workspace.project
-    path = project.relative(os.path.realpath(os.path.join(project.root, given)))
-    if os.path.isabs(path) or ".git" in path.lower().split("/"):
-        raise Refused(f"{given} is outside the project's files. Give a path in {project.root}.")
-    return path + separator + symbol
-
-
 def _declare(function: Callable[..., Any], *, writes: bool, destructive: bool) -> Tool:
-    _workspace, *parameters = inspect.signature(function).parameters.values()
-    fields: dict[str, Any] = {
-        each.name: (each.annotation, ... if each.default is each.empty else each.default)
-        for each in parameters
-    }
-    model = create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
     description = " ".join((function.__doc__ or "").split())
-    return Tool(function.__name__, description, function, model, writes, destructive)
+    return Tool(function.__name__, description, Call(function), writes, destructive)
 
 
 class _OptionalWithoutNull(GenerateJsonSchema):

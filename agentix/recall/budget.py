@@ -24,7 +24,11 @@ class Item(NamedTuple):
 
 def tokens(text: str) -> int:
     """An estimate on the high side for English and code; each model counts in its own way."""
-    return -(-len(text.encode(errors="replace")) * 2 // 7)
+    return tokens_in(len(text.encode(errors="replace")))
+
+
+def tokens_in(size: int) -> int:
+    return -(-size * 2 // 7)
 
 
 def fit(costs: Sequence[int], required: Sequence[bool], room: float) -> list[int]:

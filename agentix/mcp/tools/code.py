@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from agentix.calling import inside
 from agentix.errors import BadInput
-from agentix.mcp.tool import Limit, inside, reader
+from agentix.mcp.tool import Limit, reader
 from agentix.workspace import Workspace
 
 Action = Literal[

@@ -2,8 +2,9 @@
 
 from typing import Literal
 
+from agentix.calling import inside
 from agentix.errors import Refused
-from agentix.mcp.tool import Limit, Offset, inside, reader, writer
+from agentix.mcp.tool import Limit, Offset, reader, writer
 from agentix.memory import nodes, trace
 from agentix.memory import remember as statements
 from agentix.memory.finding import Kind

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from agentix.calling import inside
 from agentix.errors import BadInput
-from agentix.mcp.tool import Limit, inside, reader
+from agentix.mcp.tool import Limit, reader
 from agentix.memory.finding import Kind
 from agentix.recall import layers, recovery
 from agentix.recall.search import Filter

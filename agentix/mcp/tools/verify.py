@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from agentix.calling import inside
 from agentix.checks.result import Verdict
 from agentix.gates import verify as verifying
-from agentix.mcp.tool import destructive_writer, inside
+from agentix.mcp.tool import destructive_writer
 from agentix.workspace import Workspace
 
 _FINDINGS_PER_GATE = 8
