@@ -45,6 +45,7 @@ SECTIONS = {
     },
     "Tasks": {
         "effort": ("effort", "Rate a task's difficulty and risk."),
+        "cycle": ("cycle", "Follow, review and close an `aa:` task."),
         "task": ("task", "Share a board of tasks between agents."),
         "restore-point": ("restore_point", "Save the working tree, and go back to it."),
     },

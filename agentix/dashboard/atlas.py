@@ -8,7 +8,7 @@ from agentix.code import structure
 from agentix.memory import nodes, why
 from agentix.workspace import Workspace
 
-_PLACES, _NODES = 44, 20
+_PLACES, _NODES = 40, 12
 _RADIUS = 250
 
 
@@ -40,8 +40,9 @@ def atlas(workspace: Workspace, under: str, *, code: bool, knowledge: bool) -> A
     places, links, total = dict[str, Point](), list[Link](), 0
     if code:
         graph = structure.file_graph(workspace, under, depth=1, limit=_PLACES)
-        if under == "." and graph.total_edges < 8:  # `src/` and `tests/` alone would say nothing.
-            graph = structure.file_graph(workspace, under, depth=2, limit=_PLACES)
+        while graph.total == 1 and graph.items[0].path.endswith("/"):  # One point says nothing.
+            under = graph.items[0].path[:-1]
+            graph = structure.file_graph(workspace, under, depth=1, limit=_PLACES)
         places = {each.path: _place(each.path, under, each.files) for each in graph.items}
         links = [
             Link(a, b, "cycle" if cycle else "import", count) for a, b, count, cycle in graph.edges

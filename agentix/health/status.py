@@ -76,7 +76,7 @@ def status(project: Project) -> Summary:
 
 def queue_problems(store: Store, jobs: statistics.Counts) -> Iterator[str]:
     if jobs[State.DEAD]:
-        yield f"{jobs[State.DEAD]} jobs are dead. See `agentix queue list --state dead`."
+        yield f"Dead jobs: {jobs[State.DEAD]}. See `agentix queue list --state dead`."
     if paused := statistics.paused(store):
         yield f"The queue is paused ({', '.join(paused)}). Run `agentix queue resume`."
 

@@ -26,6 +26,7 @@ _NOT_CODE = re.compile(
 )
 _FOCUSED = 10  # A commit that changes more files says little about any one of them.
 _FIXES_PER_FILE = 5
+_REVERTS_MATTER_SECONDS = 3 * 365 * 86400
 _MAX_MESSAGE = 2000
 
 
@@ -38,7 +39,8 @@ def lessons(commits: list[Commit]) -> Iterator[Item]:
         if trivial or commit.sha.startswith(reverted) or not (paths := _code(commit)):
             continue
         if commit.message.startswith(("Revert ", "revert")) or _REVERTED.search(commit.message):
-            yield _item(Kind.REVERT, commit, paths)
+            if commits[0].at - commit.at < _REVERTS_MATTER_SECONDS:
+                yield _item(Kind.REVERT, commit, paths)
         elif fixed := [path for path in _fixed(commit) if told[path] < _FIXES_PER_FILE]:
             told.update(fixed)
             if len(commit.message.split()) >= 3:

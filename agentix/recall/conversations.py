@@ -82,7 +82,10 @@ def timeline(store: Store, session: str, *, limit: int, offset: int = 0) -> Page
     own = "FROM activity WHERE session = ? AND type <> 'intent'"
     moments = []
     for id, body in store.rows(
-        f"SELECT id, body {own} ORDER BY at LIMIT ? OFFSET ?", session, limit, offset
+        f"SELECT id, body {own} ORDER BY at, type IN ('shown', 'verdict') LIMIT ? OFFSET ?",
+        session,
+        limit,
+        offset,
     ):
         each = activities.loads(body)
         told = each.arguments if each.type in (Type.SHOWN, Type.VERDICT) else {}
