@@ -6,7 +6,8 @@ def test_an_unreadable_file_is_set_aside_and_the_rest_go_on(repo):
         "2": b'{"host": [], "session": "s", "id": "1", "type": "stop", "at": 1}',
     }.items():
         (repo.state / "spool" / name).write_bytes(content)
-    assert repo.drain()["done"] == 1
+    repo.drain()
+    assert repo.ask("status")["activities"] == 1
     assert repo.ask("queue", "status")["unreadable"] == 3
     assert "unreadable" in " ".join(repo.ask("status")["trouble"])
 
@@ -31,4 +32,5 @@ def test_events_wait_in_the_spool_while_the_queue_is_full(repo):
         repo.agent().prompt(str(number))
     assert repo.ask("queue", "drain")["spooled"] == 1
     repo.ask("queue", "resume")
-    assert repo.drain()["done"] == 3
+    repo.drain()
+    assert repo.ask("status")["activities"] == 3

@@ -9,6 +9,7 @@ from tests.support import Repo
 NEED_NO_PROJECT = {"demo", "mcp", "guard"}
 # These must work when all else is broken.
 IGNORE_THE_CONFIG = {
+    "run",
     "off",
     "on",
     "approve",

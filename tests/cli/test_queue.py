@@ -11,7 +11,7 @@ from tests.support import AGENTIX
 
 @pytest.fixture
 def dead(repo):
-    repo.capture({"type": "decision", "text": "Use cents"}, {"type": "prompt", "text": "hi"})
+    repo.capture({"type": "decision", "text": "Use cents"}, {"type": "read", "path": "cart.py"})
     id = enqueue(repo.store, OBSERVE, 999)
     repo.drain()
     return id

@@ -159,7 +159,7 @@ def test_a_test_whose_path_may_have_changed_is_not_spared(lib):
 def test_a_change_that_redaction_hides_still_counts(lib):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
     lib.replace("src/lib/core.py", "return a + b", f"return a + b or '{token}'")
-    lib.commit()
+    lib.git("commit", "-qam", "Change", "--no-verify")
     recorded(lib)
     lib.replace("src/lib/core.py", "a1B2", "z9Y8")
     lib.replace("src/lib/core.py", "a * 2", "a * 3")
