@@ -106,3 +106,17 @@ def commit(repo, message="Change", *options, agent=True, add=True, **variables):
 
 def states(result):
     return {state["gate"]: state for state in result["gates"]}
+
+
+def verdict(repo, *arguments):
+    result = repo.ask(*(arguments or ("gate", "tests")))
+    assert (result.code == 0) == (result["verdict"] == "PASS"), result
+    return result["verdict"]
+
+
+def break_the_cart(repo):
+    repo.replace("cart.py", FIX, BUG)
+
+
+def edit_the_tax(repo):
+    repo.replace("tax.py", "amount // 5", "amount * 20 // 100")
