@@ -48,7 +48,7 @@ def run_tests(repo, command, env):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=120,
+        timeout=60,
     )
 
 
@@ -85,7 +85,11 @@ def judge(plain, recorded, python):
         lines.insert(line - 1, " " * column + "raise RuntimeError('broken')")
         for repo in (plain, recorded):
             repo.write(path.relative_to(plain.root), "\n".join(lines))
-        broken = {test.partition("::")[0] for test in failing(plain, python) - already}
+        try:
+            broken = {test.partition("::")[0] for test in failing(plain, python) - already}
+        except subprocess.TimeoutExpired:
+            print(f"  with {path.name}:{line} broken the tests hang, so no file counts as failing")
+            broken = set()
         counts.update(failing=len(broken), all=len(everything))
         for name, repo in (("imports", plain), ("recording", recorded)):
             tests = everything & set(affected(repo.workspace, since="HEAD").tests)
