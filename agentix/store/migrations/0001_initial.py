@@ -349,11 +349,29 @@ class ContractOutcome(Table):
         primary_key = CompositeKey("worktree", "contract_id")
 
 
+class Prediction(Table):
+    id = text(primary_key=True)
+    task = text()
+    tier = text()
+    worktree = text()
+    at = seconds(index=True)
+
+
+class Cycle(Table):
+    id = text(primary_key=True)
+    revision = integer()
+    token = integer(null=True)
+    at = seconds(index=True)
+    body = text()
+
+
 def up(migrator: Any, db: Any) -> None:
     tables = (
         StoreMeta,
         Activity,
         Blob,
+        Prediction,
+        Cycle,
         CheckRun,
         Contract,
         ContractOutcome,

@@ -1,0 +1,1 @@
+"""The effort router: how much care a task needs, and whether it was right."""

@@ -1,0 +1,1 @@
+from tests.gates.conftest import plain_pytest, shop  # noqa: F401
