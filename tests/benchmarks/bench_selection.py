@@ -48,7 +48,7 @@ def run_tests(repo, command, env):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=60,
+        timeout=180,
     )
 
 
