@@ -9,7 +9,7 @@ from agentix.store.connection import Store
 from agentix.workspace import Workspace
 
 COUNT = Kind("contracts", timeout=600, long=True)
-_RUNS_PER_JOB = 20
+_RUNS_PER_JOB = 200
 
 
 def keep_runs(workspace: Workspace, _activity_id: int, activity: Activity) -> Effect | None:

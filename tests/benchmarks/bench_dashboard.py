@@ -36,7 +36,9 @@ def run(scratch):
 def fill(repo):
     store, paths = repo.store, repo.git("ls-files", "*.py").splitlines()
     for seed in range(10):
-        workload.store_all(store, workload.conversations(100_000, seed=seed, days_ago=seed))
+        workload.store_all(
+            store, workload.conversations("0" * 40, 100_000, seed=seed, days_ago=seed)
+        )
     with store.transaction():  # The jobs are marked done: running them would only take longer.
         done = store.run("UPDATE job SET state = 'done', finished_at = created_at + 0.01")
         store.run("INSERT INTO queue_kind (kind, completed) VALUES ('observe', ?)", done)

@@ -41,7 +41,7 @@ def run(scratch):
     full = make(scratch / "full")
     for seed in range(1, 11):
         workload.store_all(
-            full.store, workload.conversations(100_000, seed=seed, days_ago=11 - seed)
+            full.store, workload.conversations(full.head, 100_000, seed=seed, days_ago=11 - seed)
         )
         full.drain()
     report("the same, with 1,000,000 stored", 100 * mix_rate(full) / mix, "%", least=70)
@@ -49,7 +49,9 @@ def run(scratch):
 
 
 def make(folder):
-    repo = Repo.create(folder).init()
+    repo = Repo.create(folder)
+    repo.head = workload.project(repo)
+    repo.init()
     repo.configure(worker={"watch": False})
     return repo
 
@@ -82,13 +84,13 @@ def mix_rate(repo, **shape):
     store = repo.store
     first = store.value("SELECT coalesce(max(id), 0) FROM job")
     cures = store.value("SELECT count(*) FROM node WHERE kind = 'cure'")
-    workload.store_all(store, workload.conversations(50_000, **shape))
+    workload.store_all(store, workload.conversations(repo.head, 50_000, **shape))
     for chore in ("expire", "reclaim_space"):
         repo.ask("queue", "pause", "--kind", chore)
     repo.ask("worker", "start")
     unfinished = (
         "SELECT 1 FROM job WHERE id > ? AND finished_at IS NULL "
-        "AND kind IN ('observe', 'learn') ORDER BY id DESC LIMIT 1"
+        "AND kind IN ('observe', 'learn', 'contracts') ORDER BY id DESC LIMIT 1"
     )
     while store.value(unfinished, first):
         time.sleep(0.5)

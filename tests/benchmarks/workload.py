@@ -15,13 +15,24 @@ MODULE = "".join(
 LISTING = "".join(f"src/module_{n}.py:{n}: def step_{n}(items):\n" for n in range(30))
 
 
-def conversations(count, *, sessions=None, seed=0, days_ago=0):
+def project(repo):
+    """The files that the conversations are about. Gives their commit."""
+    for number in range(200):
+        repo.write(f"src/module_{number}.py", MODULE)
+    for number in range(40):
+        body = f"import src.module_{number} as m\n\n\ndef test_step():\n    assert m.step_0([1])\n"
+        repo.write(f"tests/test_{number}.py", body)
+    repo.commit("Add the modules")
+    return repo.git("rev-parse", "HEAD").strip()
+
+
+def conversations(head, count, *, sessions=None, seed=0, days_ago=0):
     """Turns of 47 activities: a prompt, 12 reads, 5 commands, 3 edits, a failing and a passing
     check with snapshots, each tool's intent, a decision and a stop. Every turn teaches a cure."""
     chance, start, made = random.Random(seed), time.time() - days_ago * 86400 - count / 2, []
     for turn in range(count // 47 + 1):
         session = f"{seed}-{turn % sessions if sessions else turn // 10}"
-        for fields in _turn(chance, f"{seed}-{turn}"):
+        for fields in _turn(head, chance, f"{seed}-{turn}"):
             made.append(
                 Activity(
                     "claude",
@@ -35,7 +46,7 @@ def conversations(count, *, sessions=None, seed=0, days_ago=0):
     return made[:count]
 
 
-def _turn(chance, name):
+def _turn(head, chance, name):
     path, number = f"src/module_{chance.randrange(200)}.py", chance.randrange(40)
     old, new = f"return total + {number}\n", f"return total - {number}  # {name}\n"
     steps = [
@@ -52,11 +63,14 @@ def _turn(chance, name):
     ]
     steps += [
         _check(
-            failing_run(f"tests/test_{number}.py::test_step", f"assert {name} == 0"), path, MODULE
+            head,
+            failing_run(f"tests/test_{number}.py::test_step", f"assert {name} == 0"),
+            path,
+            MODULE,
         )
     ]
     steps += [{"type": Type.EDIT, "path": path, "old": old, "new": new}] * 3
-    steps += [_check(passing_run(), path, MODULE.replace(old, new))]
+    steps += [_check(head, passing_run(), path, MODULE.replace(old, new))]
     yield {
         "id": f"{name}-prompt",
         "type": Type.PROMPT,
@@ -81,9 +95,11 @@ def _turn(chance, name):
     yield {"id": f"{name}-stop", "type": Type.STOP, "text": "The test passes now."}
 
 
-def _check(run, path, text):
+def _check(head, run, path, text):
     blob = Blob(blob_id(text.encode()), text)
-    snapshot = Snapshot(blob.id[:32], "0" * 40, "main", (ChangedFile(path, blob.id, "1" * 40),))
+    snapshot = Snapshot(
+        blob.id[:32], head, "main", (ChangedFile(path, blob.id, blob_id(MODULE.encode())),)
+    )
     return {**run, "type": Type.COMMAND, "snapshot": snapshot, "blobs": (blob,)}
 
 

@@ -18,6 +18,8 @@ from agentix.gates.runs import Run
 from agentix.gates.testcases import Declared
 from agentix.workspace import Workspace
 
+_FEW_RUNS = 5
+
 
 def counts(run: Run) -> bool:
     listed = run.snapshot is not None and snapshots.UNLISTED not in run.snapshot.changed
@@ -27,8 +29,9 @@ def counts(run: Run) -> bool:
 
 def catch_up(workspace: Workspace, book: Book, runs: Iterable[Run]) -> list[Tally]:
     """Apply runs to a book in memory. Gives their tallies, for a caller that will store them."""
-    counter, tallies = _Counter(workspace), []
-    for run in filter(counts, runs):
+    counted = list(filter(counts, runs))
+    counter, tallies = _Counter(workspace, backlog=len(counted) > _FEW_RUNS), []
+    for run in counted:
         try:
             tallies.append(counter.tally(run, book.rows))
         except git.GitError:
@@ -60,8 +63,8 @@ def _is_partial(run: Run) -> bool:
 class _Counter:
     """For a few runs in a row, which mostly share their files."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, *, backlog: bool) -> None:
+        self._workspace, self._backlog = workspace, backlog
         self._trees: dict[str, dict[str, str]] = {"": {}}
         self._declared: dict[tuple[str, str], tuple[Declared, ...]] = {}
         self._depends: dict[str, list[str]] = {}
@@ -125,6 +128,8 @@ class _Counter:
     def _versions(self, paths: set[str], blobs: dict[str, str]) -> dict[str, str]:
         """For each test file, a digest of the product's code that it depends on."""
         if unknown := paths - self._depends.keys():
+            if self._backlog:  # Each question loads the graph, so ask about every test at once.
+                unknown |= set(filter(testcases.may_hold_tests, blobs)) - self._depends.keys()
             self._depends |= selection.dependencies(self._workspace, sorted(unknown))
         sources = {path: blobs[path] for path in sorted(blobs) if kinds.is_source(path)}
         versions = {}
