@@ -11,7 +11,14 @@ NAME = (
     r"|(?:api|access|secret|private|signing|encryption|master|license|client|auth|app)[_.-]?key"
     r"|(?-i:_KEY)"
 )
-VALUE = r"""("[^"\n]+"|'[^'\n]+'|\\"[^"\\\n]+\\"|[^\s\x00"'`,;&\\]+)"""
+_PREFIX = r"(?:[bfru]{1,2}|@|Secret\w*\()?"
+_STRING = (
+    _PREFIX + r"""(?:"{3}[^"\n]+"{3}|'{3}[^'\n]+'{3}|"(?:[^"\\\n]|\\.)+"|'(?:[^'\\\n]|\\.)+'"""
+    r"""|"[^"\n]+"|'[^'\n]+'|`[^`\s]+`|\\"[^"\\\n]+\\")"""
+)
+_QUOTED = rf"({_STRING})"
+VALUE = rf"""({_STRING}|[^\s\x00"'`,;&\\]+)"""
+_TYPE = r"(?:: *&?(?:str|string|bytes|Secret\w*|Optional\[\w+\])(?: \| \w+|\?)?| string)?"
 
 _PLACEHOLDER = (
     r"(?i)[$%<{\[(]|(?:\*+|x+|\.+|-+|…|none|null|nil|true|false|undefined|yes|no|empty|required"
@@ -22,10 +29,36 @@ _PLACEHOLDER = (
 
 def pattern(name: str) -> str:
     """Groups: the name's secret word, the rest of the name, the separator, the value."""
-    separator = r"""(\\?["']?\]?(?:: *(?:str|string))?[ \t]*(?:=>|:=|=|:)[ \t]*)"""
+    separator = rf"""(\\?["']?\]?{_TYPE}[ \t]*(?:=>|:=|=|:)[ \t]*)"""
     return rf"(?i)({name})([\w-]{{0,32}}){separator}{VALUE}"
 
 
+def _named(before: str, separator: str, value: str = VALUE) -> str:
+    return rf"(?i){before}[\w.-]*?({NAME})([\w-]{{0,32}})({separator}){value}"
+
+
+_GETTERS = r"(?:env|environ\.get|env\.fetch|setdefault|define|[gs]etProperty)\([\"']"
+# Other ways to give a name a value, by their keywords. They have the groups of `pattern`.
+BINDINGS = {
+    "env( environ.get( env.fetch( setdefault( define( etproperty(": _named(
+        _GETTERS, r"[\"'](?:, *(?:default=)?|\) or )", _QUOTED
+    ),
+    "process.env": _named(r"process\.env\.", r" *(?:\|\||\?\?) *", _QUOTED),
+    "password( secret( token( apikey( api_key(": _named(r"\.(?:set|with)", r"\(", _QUOTED),
+    ":-": _named(r"\$\{", ":-", r"([^\s}]+)"),
+    "password> secret> token> key>": _named("<", ">", r"([^\s<]+)</"),
+    "env\0 config\0set configure\0set secret\0set set\0-x set\0-gx": _named(
+        r"(?:(?-i:\bENV)|\b(?:config|configure|secret) set|\bset -g?x) +(?:\S+:)?",
+        r" +(?:--body |-b )?",
+    ),
+}
+# As Kubernetes and .NET list their settings. The value may be on the next line.
+NAME_AND_VALUE = _named(r"""\b(?:name|key)"?[:=] *["']?""", r"""["']?,?\s+"?value"?[:=] *""")
+# These words are common, so they count only before a value that looks made up.
+HINTED = (
+    r"""(?:(?i:\bpwd)["']? ?[:=] ?|\bpass["']?(?:: ?| ?= ?)|\bPASS=|[?&]key=|\brequirepass """
+    rf"|(?i:\b(?:password|api key|token|secret) is |\blogin \S+ password )){VALUE}"
+)
 FLAG = rf"(?i)(?:^|\s)--?[\w-]*(?:{NAME})[= \t]+{VALUE}"
 # A shell variable's value runs to the next space, whatever punctuation it has.
 VARIABLE = (
@@ -33,6 +66,22 @@ VARIABLE = (
     r"([^\s\"'`=\\][^\s\"'`\\]*[^\s\"'`,;)&\\])"
 )
 _EXPRESSION = r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]\w*(?:\.[A-Za-z_]+)+\W*$"
+
+
+def unquoted(text: str) -> tuple[int, int]:
+    """Where a value lies within its quotes, if it has any."""
+    found = re.fullmatch(rf"""(?is){_PREFIX}("{{3}}|'{{3}}|\\"|["'`])(.+)\1""", text)
+    return found.span(2) if found else (0, len(text))
+
+
+def is_template(text: str) -> bool:
+    """Whether this string literal is filled in when the program runs."""
+    return re.match(r"(?i)(?:r?fr?[\"']|`).*\{\w.*\}", text) is not None
+
+
+def looks_made_up(value: str) -> bool:
+    ordinary = re.match(r"(?i)[/~.]|\w:|(?:sha|base|md|utf|argon|pbkdf|uuid|oauth)-?\d", value)
+    return len(value) >= 7 and _is_random(value) and not ordinary and not is_expression(value)
 
 
 def is_placeholder(value: str) -> bool:
@@ -48,7 +97,7 @@ def is_secret(
     word: str, suffix: str, separator: str, value: str, *, quoted: bool, then: str
 ) -> bool:
     """`then` is the character after the value."""
-    if is_placeholder(value) or value.startswith(("=", ":", "/", "./", "~/", "http:", "https:")):
+    if is_placeholder(value) or value.startswith(("=", ":")) or _is_location(value):
         return False
     if not quoted and _is_code(word, separator, value, then):
         return False
@@ -67,6 +116,12 @@ def is_secret_key(key: str, value: str) -> bool:
     """For an entry of structured input. No code can stand there, so the name decides."""
     named = re.search(rf"(?i)(?:{NAME}|authorization|cookie|^pass|^pwd|^auth)$", key)
     return named is not None and bool(value) and not is_placeholder(value)
+
+
+def _is_location(value: str) -> bool:
+    """One base64 key in 64 starts with a slash."""
+    encoded = re.fullmatch(r"[A-Za-z0-9+/=]{32,}", value) and sum(map(str.isupper, value)) >= 8
+    return value.startswith(("/", "./", "~/", "http:", "https:")) and not encoded
 
 
 def _is_code(word: str, separator: str, value: str, then: str) -> bool:

@@ -20,6 +20,18 @@ class Secret(NamedTuple):
 
 
 _ASSIGNMENT = Shape("secret", " ".join(assignments.KEYWORDS), assignments.pattern(assignments.NAME))
+_NAME_AND_VALUE = Shape("secret", 'value: value": value="', assignments.NAME_AND_VALUE)
+_NAMED = (
+    _ASSIGNMENT,
+    _NAME_AND_VALUE,
+    *(Shape("secret", *binding) for binding in assignments.BINDINGS.items()),
+)
+_HINTED = Shape(
+    "secret",
+    "pwd pass: pass= pass\0= pass' pass\" ?key= &key= requirepass login\0 word\0is key\0is "
+    "token\0is secret\0is",
+    assignments.HINTED,
+)
 _FLAG = Shape("secret", "-pass -secret -token -key -apikey", assignments.FLAG)
 _VARIABLE = Shape("secret", "word= wd= phrase= pass= secret= token= key=", assignments.VARIABLE)
 _KEY_LINE = r"(?:\s|\\[nr]|[\"',+>#-]|\d+[:\t])*(?:[A-Za-z0-9+/=]{16,}|[A-Z][\w-]+: .*)"
@@ -38,12 +50,13 @@ _BLOCKS = (
     ),
     Shape("private", "<private>", r"(?is)<private>.*?(?:</private>|\z)"),
 )
+_SPAN_LINES = (*_BLOCKS, _NAME_AND_VALUE)
 _BYTES_PER_HIT = 300  # With keywords denser than this, one pass over everything is quicker.
 
 
 class Scanner:
     def __init__(self, deny_fields: Sequence[str] = ()) -> None:
-        self._shapes = [*_BLOCKS, *SHAPES, *PLACES, _FLAG, _VARIABLE, _ASSIGNMENT]
+        self._shapes = [*_BLOCKS, *SHAPES, *PLACES, _FLAG, _VARIABLE, _HINTED, *_NAMED]
         if deny_fields:
             import re
 
@@ -66,7 +79,7 @@ class Scanner:
         found = []
         for number in sorted(hits):
             shape = self._shapes[number]
-            whole = shape in _BLOCKS or len(hits[number]) * _BYTES_PER_HIT > len(data)
+            whole = shape in _SPAN_LINES or len(hits[number]) * _BYTES_PER_HIT > len(data)
             for start, end in [(0, len(data))] if whole else _lines(data, hits[number]):
                 for match in _compiled(shape.pattern).finditer(data, start, end):
                     if span := _secret_span(shape, match, data):
@@ -98,21 +111,25 @@ def _secret_span(shape: Shape, match: Any, data: bytes) -> tuple[int, int] | Non
     if shape in SHAPES or shape in _BLOCKS:
         return start, end
     text = data[start:end].decode("latin-1")
-    quote = len(text) - len(text.lstrip("\\\"'")) if shape not in PLACES else 0
-    value = text[quote : len(text) - quote]
-    if shape is _ASSIGNMENT:
+    first, last = (0, len(text)) if shape in PLACES else assignments.unquoted(text)
+    value = text[first:last]
+    if assignments.is_template(text):
+        return None
+    if shape in _NAMED:
         word, suffix, separator = (part.decode("latin-1") for part in match.groups()[:3])
         then = data[end : end + 1].decode("latin-1")
         secret = assignments.is_secret(
-            word, suffix, separator, value, quoted=bool(quote), then=then
+            word, suffix, separator, value, quoted=bool(first), then=then
         )
     else:
         secret = not assignments.is_placeholder(value)
         if shape is _VARIABLE:
             secret = secret and not assignments.is_expression(value)
+        elif shape is _HINTED:
+            secret = secret and assignments.looks_made_up(value)
         elif shape is _FLAG:
             secret = secret and not value.startswith("-") and value not in _PROSE
-    return (start + quote, end - quote) if secret else None
+    return (start + first, start + last) if secret else None
 
 
 _PROSE = frozenset(

@@ -96,5 +96,16 @@ PLACES = (
         r"\b(?:sshpass -p|redis-cli\b[^|;&\n]{0,200}? -a|docker login\b[^|;&\n]{0,200}? -p)"
         r" ?[\"']?([^\s\"']+)",
     ),
+    Shape(
+        "password",
+        "auth=( basicauth(",
+        r"""(?:auth=|BasicAuth)\( *[^\s,()]+, *b?["']([^"'\n]+)["']""",
+    ),
+    Shape(
+        "password",
+        "--password-stdin --with-token",
+        r"""\becho +(?:-n +)?["']?([^\s"'|]+)["']? *\|[^|;&\n]{0,200}?"""
+        r"--(?:password-stdin|with-token)",
+    ),
     Shape("password", "password identified", r"(?i)\b(?:with password|identified by) +'([^'\n]+)'"),
 )
