@@ -11,9 +11,18 @@ from agentix.person import is_person
 from agentix.results import Page, age
 
 
-@click.group()
+class _ListsByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        bare = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
+        return super().parse_args(ctx, ["list", *args] if bare else args)
+
+
+@click.group(cls=_ListsByDefault)
 def contracts() -> None:
-    """Tests that kept passing while the code that they depend on changed."""
+    """Tests that kept passing while the code that they depend on changed.
+
+    Without a command, it lists them.
+    """
 
 
 def _show_page(page: Page[Contract], empty: str) -> None:

@@ -63,8 +63,10 @@ class Check(NamedTuple):
         """Those of the test files that are its own. Empty if it cannot be narrowed to them."""
         own = self.own(tests)
         fits = sum(map(len, own)) < _MAX_ARGUMENT_BYTES and not any(p[0] == "-" for p in own)
+        # Other runners read a path as a pattern, and pass over `[id].test.js` without a word.
+        literal = self.runner == "vitest" or not re.search(r"[][(){}*?+^$|!\\]", "".join(own))
         takes = self.runner in _TAKE_FILES and not re.search(r"\bdiscover\b|runtests", self.command)
-        return own if fits and takes else ()
+        return own if fits and literal and takes else ()
 
     def own(self, tests: Sequence[str]) -> tuple[str, ...]:
         return tuple(

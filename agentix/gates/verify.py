@@ -3,11 +3,12 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING
 
 from agentix.checks.result import Verdict
 from agentix.gates import policy, receipts, selection, table, unseen
-from agentix.gates.attempts import attempt, drop_stale_bytecode
+from agentix.gates.attempts import Attempt, attempt, drop_stale_bytecode
 from agentix.gates.evidence import Evidence
 from agentix.gates.gate import Case
 from agentix.gates.plan import SORTS, Check
@@ -42,16 +43,15 @@ def verify(
     ]
     drop_stale_bytecode(project)
     with _recording(workspace, notes) if record else nullcontext() as recording:
-        attempts = [
-            attempt(
-                workspace, check, selected, seconds=seconds, recording=recording, starting=starting
-            )
-            for check, selected in wanted
-        ]
+        run = partial(attempt, workspace, seconds=seconds, recording=recording, starting=starting)
+        attempts = []
+        for check, selected in wanted:
+            made = run(check, selected)
+            attempts.append(run(check, ()) if _says_nothing(made) else made)
     outputs = [Artifact("output", each.output) for each in attempts]
     finished = [each.run for each in attempts]
     saved = receipts.keep_runs(workspace, finished, outputs)
-    unsaved = [] if saved else [run._replace(output="") for run in finished]
+    unsaved = [] if saved else [each._replace(output="") for each in finished]
     evidence = Evidence(workspace, unsaved=unsaved, asked=asked)
     states = table.judge(
         Case(workspace, since=since or "HEAD", evidence=evidence), table.of(Stage.VERIFY)
@@ -63,6 +63,13 @@ def verify(
     told = [each.told if saved else each.told._replace(output=each.output) for each in attempts]
     receipt = Receipt(verdict, reason, subject, began, told, states, notes)
     return receipts.keep(workspace, receipt) if saved else receipt
+
+
+def _says_nothing(made: Attempt) -> bool:
+    """A part can miss a coverage threshold, or be all skipped, where the whole check passes."""
+    run = made.run
+    undecided = run.result.verdict is not Verdict.PASS and not run.result.failures
+    return bool(run.selected) and undecided and not run.doubt
 
 
 def _is_on(workspace: Workspace, check: Check) -> bool:

@@ -24,6 +24,7 @@ def preservation(repo):
 def test_a_test_is_verified_after_three_passes_and_protected_after_seven(shop):
     earn(shop, 2)
     assert shop.ask("contracts", "list")["status"] == "NO_RESULTS"
+    assert shop.ask("contracts")["status"] == "NO_RESULTS"
     earn(shop, 1, start=2)
     assert contract(shop) == ("verified", 3)
     shop.drain()
