@@ -102,7 +102,8 @@ def test_odd_but_usable_payloads_are_captured(repo):
     agent.send("PostToolUse", tool_name=7, tool_input="x", tool_response=None)
     agent.prompt("lone \ud800 surrogate and \0")
     repo.hook(b"\xef\xbb\xbf" * 2 + b'{"session_id": "\\ud800", "hook_event_name": "Stop"}')
-    assert repo.drain()["done"] == 3
+    repo.drain()
+    assert repo.ask("status")["activities"] == 3
     assert trouble(repo) == ""
 
 

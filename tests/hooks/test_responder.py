@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -117,7 +118,7 @@ def test_a_warm_hook_loads_almost_nothing_and_gives_the_cold_answer(repo):
     serve(repo)
     sessions = iter(range(1000))
     warm = wait_for(lambda: (w := send(repo, failure(str(next(sessions)))))[0] == "warm" and w)
-    assert warm[1] == alone
+    assert re.sub(r"\d+ \w+ ago", "", warm[1]) == re.sub(r"\d+ \w+ ago", "", alone)
 
     floor = [sys.executable, "-X", "importtime", "-I", "-S", "-c", "import os, _socket"]
     allowed = imported(subprocess.run(floor, capture_output=True).stderr)
