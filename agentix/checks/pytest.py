@@ -9,7 +9,7 @@ from agentix.checks.result import Failure, Result, counted, uncounted
 
 _TOTALS = re.compile(
     r"(?:=+ )?(no tests ran|\d+ (?:passed|failed|skipped|deselected|x\w+|errors?|warnings?)"
-    r"(?:, \d+ \w+(?: passed| failed)?)*)(?: in \d[\d.]*s\b|(?<=ed)$)"
+    r"(?:, \d+ \w+(?: passed| failed)?)*)(?: in \d[\d.]*s\b|(?: =+)?$)"
 )
 _PROGRESS = r"([.FEsxX]+) +\[ ?(\d+)%\]$"
 _HEADING = re.compile(r"_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*) _+$")

@@ -1,5 +1,6 @@
 """The command line: parse, call a use case, print its result."""
 
+import io
 import json
 import os
 import sys
@@ -14,6 +15,8 @@ from agentix.errors import AgentixError, BadInput
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For what the locale has no letter.
     sys.exit(run(sys.argv[1:]))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import closing
 from typing import Any, NamedTuple
 
 import click
@@ -127,5 +128,6 @@ def export(file: str | None, form: str | None, as_json: bool) -> None:
         items = list(lines if for_people else map(json.loads, lines))
         report(Exported(len(items), items=items), print, as_json=True)
     else:
-        for line in lines:
-            say(line)
+        with closing(lines):  # Before the store is, should the reader of a pipe leave early.
+            for line in lines:
+                say(line)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import groupby
 
 from agentix.memory import dumps, nodes, visibility
@@ -14,7 +14,7 @@ from agentix.workspace import Workspace
 _NODES_AT_A_TIME = 1000
 
 
-def json_lines(workspace: Workspace) -> Iterator[str]:
+def json_lines(workspace: Workspace) -> Generator[str, None, None]:
     """One line for each node. `agentix` holds its occurrences, evidence, rulings and trials."""
     for node in _all(workspace):
         yield json.dumps(
@@ -30,7 +30,7 @@ def json_lines(workspace: Workspace) -> Iterator[str]:
         )
 
 
-def markdown(workspace: Workspace) -> Iterator[str]:
+def markdown(workspace: Workspace) -> Generator[str, None, None]:
     """One section for each node in use. Its text is fenced, so that it stays text."""
     current = (node for node in _all(workspace) if node.state is not State.OBSOLETE)
     for kind, group in groupby(map(visibility.withheld, current), lambda node: node.kind):

@@ -120,6 +120,8 @@ def statement(workspace: Workspace, text: str) -> str:
         raise BadInput("There is nothing to remember: the text is empty.")
     if len(text) > MAX_TEXT:
         raise BadInput(f"The text has {len(text):,} characters; the limit is {MAX_TEXT:,}.")
+    if re.search("[\\ud800-\\udfff]", text):
+        raise BadInput("The text has bytes that this locale cannot read. Give it as UTF-8.")
     return workspace.redactor.text(text.strip())
 
 

@@ -89,3 +89,9 @@ def test_agentix_run_is_a_check_unless_it_recorded_itself():
         runners.read(run._replace(output="1 passed in 0.1s\n[agentix compacted 9 lines]")) is None
     )
     assert runners.read(run._replace(command="agentix verify", output="PASS")) is None
+
+
+@pytest.mark.parametrize("totals", ["3 passed", "=== 3 passed ===", "3 passed, 1 warning"])
+def test_totals_count_without_their_duration(totals):
+    result = read("pytest", totals, exit_code=0)
+    assert (result.verdict, result.passed) == ("PASS", 3)

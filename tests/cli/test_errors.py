@@ -1,10 +1,13 @@
 """Every command says what is wrong and what to do."""
 
+import os
+import subprocess
+
 import click
 import pytest
 
 from agentix.cli.root import agentix
-from tests.support import Repo
+from tests.support import AGENTIX, Repo
 
 NEED_NO_PROJECT = {"demo", "mcp", "guard"}
 # These must work when all else is broken.
@@ -74,3 +77,27 @@ def test_stored_escapes_do_not_reach_the_terminal(repo):
     id = repo.ask("remember", "[bold]\x1b]0;title\x07 note")["id"]
     for arguments in (("memory", "list"), ("memory", "show", id), ("recall", "note")):
         assert r"[bold]\x1b]0;title\x07 note" in repo.say(*arguments)[1]
+
+
+def test_a_locale_that_lacks_a_letter_shows_its_escape(repo):
+    repo.ask("remember", "Users are 用户")
+    done = repo.run("memory", "list", env={**os.environ, "PYTHONIOENCODING": "latin-1"})
+    assert (done.returncode, done.stderr) == (0, "")
+    assert r"Users are \u7528\u6237" in done.stdout
+
+
+def test_text_that_cannot_be_read_is_refused_and_not_mangled(repo):
+    result = repo.ask("remember", os.fsdecode(b"caf\xe9"))
+    assert (result.code, repo.nodes()) == (2, [])
+    assert "UTF-8" in result["error"]
+
+
+@pytest.mark.parametrize("form", ["jsonl", "markdown"])
+def test_an_export_to_a_closed_pipe_says_nothing(repo, form):
+    repo.ask("remember", "Use cents")
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing) as pipe:
+        command = [*AGENTIX, "export", "--format", form]
+        done = subprocess.run(command, cwd=repo.root, stdout=pipe, stderr=subprocess.PIPE)
+    assert done.stderr == b""
