@@ -34,10 +34,6 @@ def serve(project: Project, *, port: int = 0, may_act: bool, as_json: bool, open
 @click.option("--as-user", is_flag=True, help="Allow changes, though this runs inside a host.")
 @json_option
 def dashboard(port: int, open_it: bool, as_user: bool, as_json: bool) -> None:
-    """Serve the dashboard on this machine, and print its address.
-
-    \b
-    Example: agentix dashboard --open
-    """
+    """Serve the dashboard on this machine, and print its address."""
     may_act = as_user or not person.inside_host()
     serve(workspace().project, port=port, may_act=may_act, as_json=as_json, open_it=open_it)

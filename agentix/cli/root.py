@@ -6,6 +6,7 @@ from importlib.util import find_spec
 import click
 
 from agentix import __version__
+from agentix.cli.examples import EXAMPLES
 
 # Each section's commands, as `name: (module, summary)`.
 SECTIONS = {
@@ -80,7 +81,9 @@ class _Root(click.Group):
             return None
         module = import_module(f"agentix.cli.{_COMMANDS[cmd_name][0]}")
         commands = (each for each in vars(module).values() if isinstance(each, click.Command))
-        return next(command for command in commands if command.name == cmd_name)
+        command = next(each for each in commands if each.name == cmd_name)
+        command.epilog = f"\b\nExample: agentix {EXAMPLES[cmd_name]}"
+        return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():

@@ -59,16 +59,12 @@ def import_(
     Each of PATHS is a Markdown file, a log, JSON Lines, a transcript, another tool's store, or a
     folder of them. The project's own folder means its history, instruction files and decision
     records.
-
-    \b
-    Example: agentix import . --dry-run
     """
     from agentix.workers import drain
 
-    if not (paths or git or transcripts):
-        workspace()
-        raise BadInput("Say what to import: a file, a folder such as `.`, --git or --transcripts.")
     here = workspace()
+    if not (paths or git or transcripts):
+        raise BadInput("Say what to import: a file, a folder such as `.`, --git or --transcripts.")
     with progress("Reading", None) as advance:
         result = importing.run(
             here,
@@ -107,9 +103,6 @@ def export(file: str | None, form: str | None, as_json: bool) -> None:
     """Write all knowledge to FILE, or to standard output.
 
     `agentix import FILE --as-user` reads JSON Lines back with nothing lost.
-
-    \b
-    Example: agentix export memory.md
     """
     here = workspace()
     for_people = form == "markdown" if form else bool(file and file.lower().endswith(".md"))
