@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,6 +23,7 @@ from agentix.workspace import Workspace
 
 _SCHEMA = "CREATE TABLE trace (test TEXT PRIMARY KEY, own, shared, unseen, fingerprint)"
 _SHARED = ""
+_PLUGIN = os.path.join(os.path.dirname(__file__), "recorder")
 
 # By file, the outermost functions that ran. A file that was only loaded or read has none.
 Ran = dict[str, list[str]]
@@ -45,14 +48,18 @@ class Recording:
 
     def __init__(self, workspace: Workspace, folder: str, environment: Mapping[str, str]) -> None:
         self._workspace, self._folder = workspace, folder
-        plugin = os.path.join(os.path.dirname(__file__), "recorder")
         self.environment = {
-            "PYTHONPATH": os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), plugin])),
+            "PYTHONPATH": os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), _PLUGIN])),
             "AGENTIX_RECORD_FOLDER": folder,
             "AGENTIX_RECORD_ROOT": workspace.project.root,
         }
         with CodeIndex(workspace) as index:
             self._before = _sources(Graph(index))
+
+    def reaching(self, command: str) -> str:
+        """The command, with the plugin on any `PYTHONPATH` that it sets for itself."""
+        first = shlex.quote(_PLUGIN + os.pathsep)
+        return re.sub(r"(?<!\S)PYTHONPATH=", lambda found: found[0] + first, command)
 
     def save(self) -> Recorded:
         """Store the test files that ran in full. Recordings of other files are kept."""

@@ -61,11 +61,11 @@ def attempt(
         wants_report = check.runner == "pytest" and not re.search("junit-?xml", check.command)
         report = os.path.join(folder, "report.xml") if wants_report else ""
         options, env = [f"--junitxml={report}"] * wants_report, dict(_ENVIRONMENT)
+        line = check.line(selected, options)
         if recording:  # Through the environment, which also reaches a pytest behind `make`.
             env |= recording.environment | {"PYTEST_ADDOPTS": " ".join(recording.arguments)}
-        ran = running.run(
-            workspace, check.line(selected, options), timeout=seconds, check=True, env=env
-        )
+            line = recording.reaching(line)
+        ran = running.run(workspace, line, timeout=seconds, check=True, env=env)
         output = workspace.redactor.text(ran.finished.output.decode(errors="replace"))
         result, doubt = _result(check, ran, output)
         if report:

@@ -80,6 +80,14 @@ def test_a_recording_narrows_the_run_to_the_changed_function(shop):
     assert selected(shop.ask("verify")) == ["test_count.py"]
 
 
+def test_recording_a_command_that_sets_its_own_path(shop):
+    shop.configure(checks={"test": f"PYTHONPATH=. {PYTEST}"})
+    result = shop.ask("verify", "--record")
+    assert (result["verdict"], result["notes"]) == ("PASS", ["Test files recorded: 2."])
+    shop.ask("queue", "drain")
+    assert shop.ask("gate", "tests")["verdict"] == "PASS"
+
+
 def test_detected_checks_each_fail_on_a_planted_fault(shop):
     require(shutil.which("ruff") and shutil.which("mypy"), "ruff and mypy are not installed")
     shop.configure()
