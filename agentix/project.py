@@ -7,6 +7,7 @@ from agentix import files
 from agentix.errors import NoStore
 
 MAIN_WORKTREE = "."
+MACHINE_FILE, TEAM_FILE = "machine", "team.json"
 
 
 class Project(NamedTuple):
@@ -21,8 +22,18 @@ class Project(NamedTuple):
         return os.path.join(self.common_dir, "agentix")
 
     @property
+    def machine(self) -> str:
+        """This clone's name, from the day it first joins a team."""
+        return (files.read(self.path(MACHINE_FILE)) or b"").decode()
+
+    @property
     def worktree(self) -> str:
-        """The worktree's name, which stays the same when the project is moved."""
+        """The worktree's name in the store, where a teammate's clone may have one like it."""
+        return f"{machine}:{self.name}" if (machine := self.machine) else self.name
+
+    @property
+    def name(self) -> str:
+        """The worktree's name in its clone, which stays the same when the project is moved."""
         return MAIN_WORKTREE if self.git_dir == self.common_dir else os.path.basename(self.git_dir)
 
     @property
@@ -43,7 +54,7 @@ class Project(NamedTuple):
 
     def cache(self, name: str) -> str:
         """The path of one of this worktree's caches, which may be deleted at any time."""
-        prefix = "main" if self.worktree == MAIN_WORKTREE else f"worktree-{self.worktree}"
+        prefix = "main" if self.name == MAIN_WORKTREE else f"worktree-{self.name}"
         return self.path("cache", f"{prefix}.{name}")
 
     def keep(self, name: str, content: bytes) -> bool:

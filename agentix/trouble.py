@@ -44,5 +44,9 @@ def recorded(project: Project) -> list[Trouble]:
 def clear(project: Project, *, before: float) -> None:
     for trouble in recorded(project):
         if trouble.at < before:
-            files.remove(project.path("trouble", f"{trouble.kind}.tally"))
-            files.remove(project.path("trouble", trouble.kind))
+            forget(project, trouble.kind)
+
+
+def forget(project: Project, kind: str) -> None:
+    files.remove(project.path("trouble", f"{kind}.tally"))
+    files.remove(project.path("trouble", kind))

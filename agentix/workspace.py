@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from agentix import project as projects
 from agentix import settings
+from agentix.errors import SchemaMismatch
 from agentix.project import Project
 
 if TYPE_CHECKING:
@@ -52,6 +53,21 @@ class Workspace:
         if "store" in self.__dict__ and self._store_stamp(self.store) != self._opened:
             self.close()
 
+    def settle_for_the_copy(self) -> None:
+        """Before a query: while a team's server is away, read what hooks read, until `refresh`."""
+        if not os.path.exists(self.project.path(projects.TEAM_FILE)):
+            return
+        from agentix.store.connection import Unreachable
+        from agentix.store.opening import open_local
+
+        try:
+            self.store.now()
+        except Unreachable:
+            self.close()
+            self.store, self._opened = open_local(self.project), object()
+            self.store.run("PRAGMA query_only = ON")
+            self.store.read_only = True
+
     def kept(self, make: Callable[["Workspace"], Part]) -> Part:
         """`make(self)`, made once: an open index, a compiled policy. The caller never closes it.
 
@@ -91,18 +107,18 @@ class Workspace:
             if close := getattr(self._kept.popitem()[1], "close", None):
                 close()
 
-    @staticmethod
-    def _store_stamp(store: "Store") -> object:
+    def _store_stamp(self, store: "Store") -> object:
         from agentix.store import meta
         from agentix.store.connection import StoreError
 
         try:
             return (
                 os.stat(store.path).st_ino,
-                store.value("PRAGMA schema_version"),
+                store.machine and os.path.exists(self.project.path(projects.TEAM_FILE)),
+                store.schema_version(),
                 meta.get(store, meta.EPOCH),
             )
-        except (OSError, StoreError):
+        except (OSError, StoreError, SchemaMismatch):
             return object()  # Equal to no other, so that opening it again tells what is wrong.
 
 

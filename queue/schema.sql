@@ -8,6 +8,7 @@ CREATE TABLE "job" (
     "priority" INTEGER NOT NULL DEFAULT 0,
     "run_at" REAL NOT NULL,
     "key" TEXT,
+    "machine" TEXT NOT NULL DEFAULT '',
     "again" INTEGER NOT NULL DEFAULT 0,
     "attempts" INTEGER NOT NULL DEFAULT 0,
     "forgiven" INTEGER NOT NULL DEFAULT 0,

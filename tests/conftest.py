@@ -1,12 +1,17 @@
 """Every test gets a scratch home, and any repository that it makes is cleaned up after it."""
 
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from agentix import person
-from tests.support import Repo
+from agentix.team import joining
+from tests import postgres
+from tests.support import Repo, require
+
+ON_BOTH_ENGINES = ("tests.queue.", "tests.crash.", "tests.memory.")
 
 settings.register_profile(
     "seeded",
@@ -23,7 +28,10 @@ settings.load_profile("seeded")
 def scratch_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in os.environ:
-        if name.startswith(("CLAUDE", "GIT_", "XDG_")) or name in person.HOST_VARIABLES:
+        if (
+            name.startswith(("AGENTIX_DATABASE", "CLAUDE", "GIT_", "XDG_"))
+            or name in person.HOST_VARIABLES
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -46,16 +54,35 @@ def make_repo(tmp_path):
         each.close()
 
 
-@pytest.fixture(params=["sqlite"])
-def engine(request):
-    """The database that `repo` keeps its store in."""
-    return request.param
+def pytest_generate_tests(metafunc):
+    if "engine" in metafunc.fixturenames and metafunc.module.__name__.startswith(ON_BOTH_ENGINES):
+        metafunc.parametrize("engine", ["sqlite", "postgres"])
 
 
 @pytest.fixture
-def repo(make_repo, engine):
+def engine():
+    """The database that `repo` keeps its store in."""
+    return "sqlite"
+
+
+@pytest.fixture(scope="session")
+def server():
+    """The URL of a database that tests share, each with projects of its own."""
+    if url := os.environ.get("AGENTIX_TEST_POSTGRES"):
+        yield url
+        return
+    require(postgres.programs(), "PostgreSQL is not installed")
+    with closing(postgres.Cluster()) as cluster:
+        yield cluster.url
+
+
+@pytest.fixture
+def repo(make_repo, engine, request):
     """A shop with one failing test, set up for agentix, whose service does not start by itself."""
-    return make_repo().with_shop().init()
+    made = make_repo().with_shop().init()
+    if engine == "postgres":
+        joining.join(made.project, request.getfixturevalue("server"), id=os.urandom(8).hex())
+    return made
 
 
 @pytest.fixture

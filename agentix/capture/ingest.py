@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from agentix import activity, files, trouble
 from agentix.activity import Activity
-from agentix.capture import spool
+from agentix.capture import outbox, spool
 from agentix.queue import producer
 from agentix.queue.job import Kind, Priority
 from agentix.store.connection import Store, marks
@@ -26,7 +26,7 @@ def ingest(store: Store, activities: Iterable[Activity], *, priority: int) -> in
                 "INSERT INTO activity (host, session, event_id, type, worktree, at, received_at, "
                 "body) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
                 *(each.host, each.session, each.id, each.type, each.worktree, each.at, now),
-                activity.dumps(each._replace(blobs=()) if each.blobs else each),
+                body(store, each._replace(blobs=()) if each.blobs else each),
             )
             if id is not None:
                 ids.append((id,))
@@ -34,10 +34,21 @@ def ingest(store: Store, activities: Iterable[Activity], *, priority: int) -> in
                     store.run_many(
                         "INSERT INTO blob (id, text, used_at) VALUES (?, ?, ?) "
                         "ON CONFLICT (id) DO UPDATE SET used_at = excluded.used_at",
-                        [(*blob, now) for blob in each.blobs],
+                        [
+                            (blob.id, store.private(blob.text, None, key=blob.id), now)
+                            for blob in each.blobs
+                        ],
                     )
         producer.enqueue_many(store, OBSERVE, ids, priority=priority)
     return len(ids)
+
+
+def body(store: Store, each: Activity) -> str:
+    """What to store. Teammates see that it happened, and nothing of what was said or printed."""
+    if not store.machine:
+        return activity.dumps(each)
+    outline = Activity(*each[:7], tool=each.tool, exit_code=each.exit_code, private=True)
+    return store.private(activity.dumps(each), activity.dumps(outline))
 
 
 def ingest_spool(workspace: Workspace) -> int:
@@ -47,6 +58,8 @@ def ingest_spool(workspace: Workspace) -> int:
     processes, adds nothing the second time.
     """
     project, store = workspace.project, workspace.store
+    if store.machine:
+        outbox.send(store)
     paths = spool.waiting(project, _FILES_PER_TRANSACTION)
     if not paths:
         return 0

@@ -3,7 +3,7 @@
 import click
 
 from agentix.cli.recall import TOKENS
-from agentix.cli.reporting import reports, target, workspace
+from agentix.cli.reporting import reader, reports, target
 from agentix.cli.terminal import say
 from agentix.gates import briefing
 from agentix.recall import brief as briefs
@@ -22,7 +22,7 @@ def _show(result: Brief) -> None:
 @reports(_show)
 def brief(task: tuple[str, ...], paths: tuple[str, ...], budget: int) -> Brief:
     """Show what an agent would be told about TASK, or without one, at the start."""
-    here = workspace()
+    here = reader()
     if not (task or paths):
         return briefs.compose(briefs.at_start(here), budget)
     touched = [target(here, path).partition("::")[0] for path in paths]

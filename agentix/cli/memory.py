@@ -5,7 +5,7 @@ import click
 from agentix import person
 from agentix.cli import curation, purge, review
 from agentix.cli import lifecycle as acts
-from agentix.cli.reporting import choice, paged, reports, target, workspace
+from agentix.cli.reporting import choice, paged, reader, reports, target, workspace
 from agentix.cli.terminal import fields, left_out, listing, say
 from agentix.errors import Refused
 from agentix.memory import lifecycle, nodes, trace
@@ -101,7 +101,7 @@ def _show_list(page: Page[Node]) -> None:
 @reports(_show_list)
 def list_(kind: Kind | None, state: State | None, limit: int, offset: int) -> Page[Node]:
     """List knowledge, the latest first."""
-    page = nodes.list_nodes(workspace(), kind=kind, state=state, limit=limit, offset=offset)
+    page = nodes.list_nodes(reader(), kind=kind, state=state, limit=limit, offset=offset)
     return page._replace(items=list(map(_for_caller, page.items)))
 
 
@@ -124,7 +124,7 @@ def _show_node(node: Node) -> None:
 @reports(_show_node)
 def show(id: str) -> Node:
     """Show one node in full."""
-    return _for_caller(nodes.show(workspace(), id))
+    return _for_caller(nodes.show(reader(), id))
 
 
 def _show_timeline(page: Page[trace.Step]) -> None:

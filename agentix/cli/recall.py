@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from agentix.cli.reporting import choice, limit_option, reports, target, workspace
+from agentix.cli.reporting import choice, limit_option, reader, reports, target
 from agentix.cli.terminal import say
 from agentix.errors import Status
 from agentix.memory.finding import Kind, State
@@ -87,7 +87,7 @@ def recall(
     **options: Any,
 ) -> layers.Recalled:
     """Search what has been learned. QUERY is plain text: nothing in it is an operator."""
-    here = workspace()
+    here = reader()
     if not (query or options["ids"] or options["around"]):
         raise click.UsageError("Give a QUERY, --id or --around.")
     only = Filter(kinds, state, [target(here, path).partition("::")[0] for path in paths])

@@ -73,6 +73,13 @@ def workspace() -> Workspace:
     return click.get_current_context().with_resource(Workspace.here())
 
 
+def reader() -> Workspace:
+    """The same for a query, which a team's local copy can answer while the server is away."""
+    here = workspace()
+    here.settle_for_the_copy()
+    return here
+
+
 def target(here: Workspace, given: str) -> str:
     """`PATH` or `PATH::symbol` as typed, from the worktree's root."""
     path, separator, symbol = given.partition("::")

@@ -10,9 +10,9 @@ from agentix.queue.job import Effect, Kind, Priority, Task
 from agentix.store.connection import Store
 from agentix.workspace import Workspace
 
-REINDEX = Kind("reindex", timeout=1800, long=True)
+REINDEX = Kind("reindex", timeout=1800, long=True, concurrent=True)
 # A save is indexed without a sweep, which takes longer than reading the file.
-REINDEX_FILE = Kind("reindex_file", timeout=300, long=True)
+REINDEX_FILE = Kind("reindex_file", timeout=300, long=True, concurrent=True)
 _MOST_SINGLE_FILES = 8
 
 

@@ -21,7 +21,7 @@ from agentix.project import Project
 from agentix.queue import statistics
 from agentix.queue.job import State
 from agentix.recall.index import SearchIndex
-from agentix.store import meta, opening
+from agentix.store import membership, meta, opening
 from agentix.store.connection import StoreError
 from agentix.workers import control, presence
 from agentix.workspace import Workspace
@@ -121,7 +121,9 @@ def _store(workspace: Workspace) -> Finding:
     with closing(opening.connect(workspace.project)) as store:
         found = store.value("PRAGMA quick_check(1)")
         damage = [] if found == "ok" else [f"Damaged ({found}). Run `agentix db restore`."]
-        return _verdict(damage, f"{os.path.getsize(store.path) / 1e6:.1f} MB, sound")
+        team = membership.find(workspace.project)
+        copy = f", a copy of {team.address}" if team else ""
+        return _verdict(damage, f"{os.path.getsize(store.path) / 1e6:.1f} MB, sound{copy}")
 
 
 def _schema(workspace: Workspace) -> Finding:

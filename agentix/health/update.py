@@ -1,6 +1,6 @@
 """Bringing a project up to this version of agentix, and going back to a backup."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from agentix import __version__, settings
@@ -8,7 +8,7 @@ from agentix.errors import Status
 from agentix.install import hosts, setup
 from agentix.install.journal import Change, Outcome
 from agentix.project import Project
-from agentix.store import backup, migrate, opening
+from agentix.store import backup, membership, migrate, mirror, opening
 from agentix.workers import control
 
 
@@ -24,8 +24,14 @@ class Updated(NamedTuple):
 def update(project: Project, *, check: bool = False) -> Updated:
     """Hooks go on spooling meanwhile, so no event is missed."""
     settings.load(project)
-    with closing(opening.connect(project)) as store:
-        pending = opening.pending_migrations(store)
+    with ExitStack() as stack:
+        store, server = stack.enter_context(closing(opening.connect(project))), None
+        if team := membership.find(project):
+            server = stack.enter_context(closing(opening.open_server(project, team, checked=False)))
+            store = server.local
+        pending = sorted(
+            {name for each in (store, server) if each for name in opening.pending_migrations(each)}
+        )
         if check:
             changes = setup.init(project, dry_run=True).changes if hosts.chosen(project) else []
             status = Status.SCHEMA_MISMATCH if pending else Status.OK
@@ -36,6 +42,9 @@ def update(project: Project, *, check: bool = False) -> Updated:
                 with store.transaction():  # Other writers wait, so the backup is what is migrated.
                     copy = backup.create(project, label="update").path
                     migrate.migrate(store)
+                if server:
+                    migrate.migrate_server(server)
+                    mirror.pull(server)
             changes = setup.refresh(project)
     skipped = any(change.outcome is Outcome.SKIPPED for change in changes)
     return Updated(

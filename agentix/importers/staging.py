@@ -19,7 +19,7 @@ from agentix.queue.job import Effect, Kind, Priority
 from agentix.store.connection import Store
 from agentix.workspace import Workspace
 
-IMPORT = Kind("import", timeout=300, long=True)
+IMPORT = Kind("import", timeout=300, long=True, anywhere=True)
 BATCH = 200
 MAX_TEXT = 100_000
 _MAX_PATHS = 100

@@ -93,7 +93,7 @@ def _create_store(project: Project) -> None:
     if not os.path.exists(opening.store_path(project)):
         migrate.create(f"{opening.store_path(project)}.new")
         os.replace(f"{opening.store_path(project)}.new", opening.store_path(project))
-    opening.open_store(project).close()
+    opening.open_local(project).close()
     settings.load(project)  # Now that there is a folder for it, this leaves the copy for hooks.
 
 

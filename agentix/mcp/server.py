@@ -69,6 +69,8 @@ class Toolbox:
                 raise BadInput(workspace.settings_error)
             if tool.writes and workspace.settings.mcp.read_only:
                 raise Refused(f"{name} writes, and agentix.toml sets [mcp] read_only.")
+            if not tool.writes:
+                workspace.settle_for_the_copy()
             return tool.call(workspace, arguments)
 
     def _project(self) -> Project:

@@ -135,9 +135,8 @@ def texts_of(workspace: Workspace, paths: dict[str, str]) -> dict[str, str | Non
     """Texts by blob id. The hook stored those that git does not have; git's own never change."""
     ids = list(paths)
     texts: dict[str, str | None] = {"": ""}
-    texts |= dict(
-        workspace.store.rows(f"SELECT id, text FROM blob WHERE id IN ({marks(ids)})", *ids)
-    )
+    rows = workspace.store.rows(f"SELECT id, text FROM blob WHERE id IN ({marks(ids)})", *ids)
+    texts |= {id: text for id, text in rows if text is not None}  # None: a teammate has it.
     if missing := [id for id in ids if id not in texts and "-" not in id]:
         for id, content in git.read_blobs(workspace.project.common_dir, missing).items():
             if len(content) <= MAX_FILE_BYTES:

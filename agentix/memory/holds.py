@@ -13,9 +13,14 @@ def keep(store: Store, artifact: Artifact) -> str:
     store.run(
         "INSERT INTO evidence (id, kind, content, used_at) VALUES (?, ?, ?, ?) "
         "ON CONFLICT (id) DO UPDATE SET used_at = excluded.used_at",
-        *(id, *artifact, time.time()),
+        *(id, artifact.kind, stored_content(store, id, *artifact), time.time()),
     )
     return id
+
+
+def stored_content(store: Store, id: str, kind: str, content: str) -> str:
+    """Output that is kept only so that it can be recovered stays on this machine."""
+    return store.private(content, key=id) if kind == "output" else content
 
 
 def hold(

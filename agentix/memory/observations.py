@@ -82,7 +82,7 @@ def _results(run: Activity) -> list[Result]:
 
 def _of_result(workspace: Workspace, run: Activity, result: Result) -> Observation:
     if (folder := result.scope.folder).startswith("/"):  # Agents often `cd` to the root in full.
-        _, in_worktree, inner = f"{folder}/".rpartition(f"/{run.worktree}/")
+        _, in_worktree, inner = f"{folder}/".rpartition(f"/{run.worktree.rpartition(':')[2]}/")
         main = workspace.project.common_dir.removesuffix("/.git")
         if not in_worktree:
             inner = f"{folder}/".removeprefix(f"{main}/")
@@ -119,12 +119,23 @@ def _request(prompt: Activity) -> str:
     return text if len(text) <= _PROMPT_KEPT else f"{text[:_PROMPT_KEPT]}…"
 
 
+def stored_texts(store: Store, kind: str, summary: str, detail: str) -> tuple[str, str]:
+    """A prompt's words, and commands other than checks, stay on this machine."""
+    if kind in (Seen.PROMPT, Seen.RUN):
+        return store.private(summary), store.private(detail)
+    return summary, detail
+
+
 def _insert(store: Store, activity_id: int, activity: Activity, seen: Observation) -> None:
     teaches = seen.kind not in (Seen.READS, Seen.DECISION)
     store.run(
         _INSERT,
         *(activity_id, seen.group, seen.kind, activity.host, activity.session, activity.worktree),
-        *(activity.at, int(not teaches), seen.summary, seen.detail),
+        *(
+            activity.at,
+            int(not teaches),
+            *stored_texts(store, seen.kind, seen.summary, seen.detail),
+        ),
     )
     if teaches:
         priority = Priority.LIVE if activity.origin is Origin.HOOK else Priority.NORMAL

@@ -8,7 +8,6 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentix import activity as activities
 from agentix.capture import ingest
 from agentix.errors import Status
 from agentix.memory import knowledge, nodes, residue, rulings, scrubbing
@@ -64,6 +63,19 @@ def purge(workspace: Workspace, id: str, *, dry_run: bool = False) -> Purged:
     searched = not (texts and all(map(scrubbing.is_common, texts)))
     status = Status.DEGRADED if remaining else Status.OK
     return Purged(status, id, dry_run, erased, searched, backups, remaining)
+
+
+def follow(workspace: Workspace, ids: list[str], drafts: list[Draft]) -> None:
+    """Finish a teammate's purge in what only this machine can read."""
+    store = workspace.store
+    scrubber = Scrubber(_texts(store, ids, drafts))
+    with store.transaction():
+        quotations = residue.scrub_tables(store, scrubber)
+        store.run_many(
+            "INSERT INTO purged (hash) VALUES (?) ON CONFLICT DO NOTHING",
+            [(knowledge.emptied(key["id"]),) for table, key in quotations if table == "activity"],
+        )
+    residue.clean_files(workspace, scrubber)
 
 
 def _drafts(store: Store, id: str) -> list[Draft]:
@@ -165,7 +177,7 @@ def _empty(store: Store, ids: Sequence[int]) -> None:
     for id in ids:
         for source in ingest.stored(store, [id]).values():
             left = source._replace(text="", command="", output="", old="", new="", arguments=None)
-            body = activities.dumps(left._replace(private=True))
+            body = ingest.body(store, left._replace(private=True))
             store.run("UPDATE activity SET body = ? WHERE id = ?", body, id)
             store.run("DELETE FROM blob WHERE id = ?", source.blob)
         store.run("DELETE FROM observation WHERE activity_id = ?", id)

@@ -18,8 +18,8 @@ from agentix.workspace import Workspace
 REBUILD = Kind("rebuild", timeout=600, long=True)
 
 _ACTIVITIES_PER_JOB = 200
-# Reads teach nothing, and many of them share one observation.
-_REPLAYED = "FROM activity WHERE id > ? AND id <= ? AND type <> 'read'"
+# Reads teach nothing, and many of them share one observation. Teammates replay their own.
+_REPLAYED = "FROM activity WHERE id > ? AND id <= ? AND type <> 'read' AND worktree LIKE ?"
 
 
 class Plan(NamedTuple):
@@ -39,7 +39,9 @@ def start(workspace: Workspace) -> Plan:
     """Queue the work. `outcome` tells what it did once the queue is drained."""
     store = workspace.store
     span = meta.get(store, PRUNED_THROUGH), store.value("SELECT max(id) FROM activity") or 0
-    plan = Plan(store.value(f"SELECT count(*) {_REPLAYED}", *span), _digests(store))
+    plan = Plan(
+        store.value(f"SELECT count(*) {_REPLAYED}", *span, store.own_worktrees), _digests(store)
+    )
     with store.transaction():
         producer.enqueue(store, REBUILD, *span, priority=Priority.BULK)
     return plan
@@ -57,7 +59,9 @@ def replay(workspace: Workspace, after: int, through: int) -> Effect:
     """The job. Each activity's old reading gives way to its new one in one transaction."""
     store = workspace.store
     sql = f"SELECT id {_REPLAYED} ORDER BY id LIMIT ?"
-    ids = [id for (id,) in store.rows(sql, after, through, _ACTIVITIES_PER_JOB)]
+    ids = [
+        id for (id,) in store.rows(sql, after, through, store.own_worktrees, _ACTIVITIES_PER_JOB)
+    ]
     readings = {
         id: [reader(workspace, id, activity) for reader in jobs.READERS.get(activity.type, ())]
         for id, activity in sorted(ingest.stored(store, ids).items())

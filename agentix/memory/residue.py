@@ -7,12 +7,14 @@ from contextlib import closing
 from typing import Any
 
 from agentix import files
+from agentix.memory import private
 from agentix.memory.scrubbing import Scrubber
-from agentix.project import Project
+from agentix.project import MACHINE_FILE, TEAM_FILE, Project
 from agentix.store import space
 from agentix.store.connection import Store, StoreError, marks
 from agentix.workspace import Workspace
 
+_LEFT_ALONE = ("-wal", "-shm", os.sep + TEAM_FILE, os.sep + MACHINE_FILE)
 _BLOCK, _OVERLAP = 16 << 20, 1 << 16
 
 
@@ -29,7 +31,8 @@ def scrub_tables(store: Store, scrubber: Scrubber) -> list[tuple[str, dict[str, 
             new = {name: scrubber.field(name, row[name]) for name in texts}
             if new := {name: value for name, value in new.items() if value != row[name]}:
                 changed.append((table.table_name, {key: row[key] for key in keys}))
-                _replace(store, *changed[-1], new)
+                whole = private.stored(store, table.table_name, row | new)
+                _replace(store, *changed[-1], {name: whole[name] for name in new})
     return changed
 
 
@@ -40,7 +43,7 @@ def clean_files(workspace: Workspace, scrubber: Scrubber) -> list[str]:
     # An index holds the text as words or as numbers, where no search of its bytes would find it.
     shutil.rmtree(project.path("cache"), ignore_errors=True)
     for path in _files(project.state):
-        if path.startswith(project.path("backups") + os.sep) or path.endswith(("-wal", "-shm")):
+        if path.startswith(project.path("backups") + os.sep) or path.endswith(_LEFT_ALONE):
             continue
         if _holds(path, scrubber) and not _scrub_file(path, scrubber):
             remaining.append(path)
@@ -58,7 +61,7 @@ def _quoting(
     listed = ", ".join(f'"{column}"' for column in columns)
     return [
         dict(zip(columns, row, strict=True))
-        for row in store.connection.execute(f'SELECT {listed} FROM "{table}"')
+        for row in store.scan(f'SELECT {listed} FROM "{table}"')
         if scrubber.finds("\0".join(value for value in row if isinstance(value, str)).encode())
     ]
 

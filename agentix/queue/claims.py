@@ -3,12 +3,14 @@
 import random
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from agentix.queue import leases
 from agentix.queue.job import (
     AT_ONCE,
     FIRST_AND_ALONE,
+    OURS,
     WAITING,
     Batch,
     Effect,
@@ -17,7 +19,7 @@ from agentix.queue.job import (
     Kind,
     State,
 )
-from agentix.store.connection import UNAVAILABLE, Store, marks
+from agentix.store.connection import UNAVAILABLE, GatheredFailed, Store, marks
 
 if TYPE_CHECKING:
     from agentix.settings.pipeline import Queue as Policy
@@ -29,14 +31,17 @@ ALL_KINDS = "*"
 TICK_SECONDS = 10
 
 _HEAD = (
-    f"SELECT -priority, run_at, id FROM job WHERE kind = ? AND {WAITING} AND run_at <= ? "
-    "ORDER BY priority DESC, run_at, id LIMIT 1"
+    "SELECT * FROM (SELECT -priority AS urgency, run_at, id, kind FROM job WHERE kind = ? "
+    f"AND {WAITING} AND run_at <= ? AND {OURS} ORDER BY priority DESC, run_at, id LIMIT 1) AS head"
 )
 _CLAIM = (
     "UPDATE job SET state = 'running', attempts = attempts + 1, again = 0, "
-    "token = ?, worker = ?, started_at = ? WHERE id IN "
-    f"(SELECT id FROM job WHERE kind = ? AND {WAITING} AND priority = ? AND run_at = ? "
-    "ORDER BY id LIMIT ?) RETURNING id, payload"
+    "token = ?, worker = ?, started_at = ? WHERE id IN (SELECT id FROM chosen) "
+    "RETURNING id, payload"
+)
+_CHOSEN = (
+    f"SELECT id FROM job WHERE kind = ? AND {WAITING} AND priority = ? AND run_at = ? "
+    f"AND {OURS} ORDER BY id LIMIT ?"
 )
 _HELD = "token = ? AND state = 'running'"
 
@@ -61,7 +66,7 @@ class Claims:
         lapsed = self._lapsed()
         if not lapsed and self._head(kinds) is None:
             return None  # Without taking the write lock.
-        with store.transaction():
+        with store.transaction(concurrent=not lapsed):
             for token in self._lapsed() if lapsed else ():
                 self._take_back(token, "the worker's lease ran out")
             if (head := self._head(kinds)) is None:
@@ -70,11 +75,17 @@ class Claims:
             token = leases.acquire(store, PURPOSE, owner, self.policy.lease_seconds)
             # A job that has failed goes alone, so that it cannot take others down with it.
             limit = kind.batch if run_at == AT_ONCE else 1
-            rows = store.rows(_CLAIM, token, owner, time.time(), kind.name, priority, run_at, limit)
+            rows = store.rows(
+                f"WITH chosen AS MATERIALIZED ({_CHOSEN}{store.skip_locked}) {_CLAIM}",
+                *(kind.name, priority, run_at, store.machine, limit, token, owner, time.time()),
+            )
+            if not rows:  # Concurrent claims have taken them all.
+                leases.release(store, token)
+                return None
         return Batch(kind, token, list(map(Job._make, sorted(rows))))
 
     def renew(self, token: int) -> bool:
-        with self.store.transaction():
+        with self.store.transaction(concurrent=True):
             return leases.renew(self.store, token, self.policy.lease_seconds)
 
     def settle(self, batch: Batch, outcomes: Mapping[int, Outcome]) -> int:
@@ -82,8 +93,16 @@ class Claims:
 
         A job with no outcome did not run. It goes back without the attempt being counted.
         """
+        try:
+            return self._settle(batch, outcomes, self.store.gathering())
+        except GatheredFailed:  # One by one, to find whose it was.
+            return self._settle(batch, outcomes, nullcontext())
+
+    def _settle(
+        self, batch: Batch, outcomes: Mapping[int, Outcome], sending: AbstractContextManager[None]
+    ) -> int:
         store = self.store
-        with store.transaction():
+        with store.transaction(concurrent=batch.kind.concurrent), sending:
             held = self._fence(batch)
             produced, unrun, failed = [], [], 0
             for id in held:
@@ -96,7 +115,7 @@ class Claims:
                     try:
                         if note := outcome(store):
                             produced.append((note, id))
-                    except UNAVAILABLE:
+                    except (*UNAVAILABLE, GatheredFailed):
                         raise
                     except Exception as error:
                         raise EffectFailed(id) from error
@@ -121,16 +140,16 @@ class Claims:
     def next_due(self, kinds: Sequence[Kind]) -> float | None:
         """When a claim can next succeed with nothing new being enqueued."""
         names = [kind.name for kind in self._unpaused(kinds)]
-        sql = f"SELECT min(run_at) FROM job WHERE kind IN ({marks(names)}) AND {WAITING}"
+        sql = f"SELECT min(run_at) FROM job WHERE kind IN ({marks(names)}) AND {WAITING} AND {OURS}"
         times = [lease.expires_at for lease in leases.held(self.store, PURPOSE)]
-        due = self.store.value(sql, *names)
+        due = self.store.value(sql, *names, self.store.machine)
         return min(times if due is None else [*times, due], default=None)
 
     def busy(self, kinds: Sequence[Kind]) -> bool:
         """Whether a job of these kinds is running or due."""
         with self.store.reading():
-            running = self.store.rows("SELECT DISTINCT kind FROM job WHERE state = 'running'")
-            return any((kind.name,) in running for kind in kinds) or bool(self._head(kinds))
+            running = running_kinds(self.store)
+            return any(kind.name in running for kind in kinds) or bool(self._head(kinds))
 
     def _fence(self, batch: Batch) -> list[int]:
         """End the lease, and give the jobs that still carry its token."""
@@ -146,14 +165,15 @@ class Claims:
         return [] if ALL_KINDS in paused else [kind for kind in kinds if kind.name not in paused]
 
     def _head(self, kinds: Sequence[Kind]) -> tuple[Kind, int, float] | None:
-        now = time.time()
-        heads = [
-            (head, k) for k in self._unpaused(kinds) if (head := self.store.row(_HEAD, k.name, now))
-        ]
-        if not heads:
+        """One statement for all kinds, as each costs a round trip to a server."""
+        if not (named := {kind.name: kind for kind in self._unpaused(kinds)}):
             return None
-        (urgency, run_at, _), kind = min(heads)
-        return kind, -urgency, run_at
+        due = self.store.now(), self.store.machine
+        values = (value for name in named for value in (name, *due))
+        if not (heads := self.store.rows(" UNION ALL ".join([_HEAD] * len(named)), *values)):
+            return None
+        urgency, run_at, _, name = min(heads)
+        return named[name], -urgency, run_at
 
     def _lapsed(self) -> list[int]:
         # After a laptop's sleep or a clock step every lease looks lapsed. Let the living renew.
@@ -191,14 +211,14 @@ class Claims:
         if why.permanent or (attempts >= self.policy.max_attempts and not blameless):
             self._finish(State.DEAD, "id = ?", id)
         else:
-            run_at = FIRST_AND_ALONE if orphaned else now + backoff(attempts, self.policy)
+            run_at = FIRST_AND_ALONE if orphaned else store.now() + backoff(attempts, self.policy)
             store.run("UPDATE job SET state = 'retry', run_at = ? WHERE id = ?", run_at, id)
 
     def _finish(self, state: State, where: str, value: int) -> int:
         """Finish jobs, and enqueue again those that were asked for while they ran."""
         store, now = self.store, time.time()
         again = store.rows(
-            f"SELECT kind, payload, priority, key, ? FROM job WHERE {where} AND again = 1",
+            f"SELECT kind, payload, priority, key, machine, ? FROM job WHERE {where} AND again = 1",
             now,
             value,
         )
@@ -206,8 +226,8 @@ class Claims:
             f"UPDATE job SET state = ?, finished_at = ? WHERE {where}", state, now, value
         )
         store.run_many(
-            f"INSERT INTO job (kind, payload, priority, key, created_at, run_at) "
-            f"VALUES (?, ?, ?, ?, ?, {AT_ONCE})",
+            f"INSERT INTO job (kind, payload, priority, key, machine, created_at, run_at) "
+            f"VALUES (?, ?, ?, ?, ?, ?, {AT_ONCE})",
             again,
         )
         return count
@@ -233,6 +253,12 @@ class Claims:
             completed,
             failed,
         )
+
+
+def running_kinds(store: Store) -> list[str]:
+    """Of the jobs that this machine could have taken."""
+    sql = f"SELECT DISTINCT kind FROM job WHERE state = 'running' AND {OURS}"
+    return [kind for (kind,) in store.rows(sql, store.machine)]
 
 
 def backoff(attempts: int, policy: "Policy") -> float:

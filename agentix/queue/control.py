@@ -3,8 +3,6 @@
 import time
 from typing import NamedTuple
 
-from peewee import ModelDelete, fn
-
 from agentix.errors import BadInput, Status
 from agentix.queue import statistics
 from agentix.queue.claims import ALL_KINDS
@@ -12,6 +10,7 @@ from agentix.queue.inspection import Filter
 from agentix.queue.job import FIRST_AND_ALONE, State
 from agentix.store.connection import Store, marks
 from agentix.store.models.queue import Job
+from agentix.store.orm import ModelDelete, fn
 
 MAX_MANUAL_RETRIES = 3
 _PRUNE_CHUNK = 5000

@@ -3,13 +3,12 @@
 import json
 from typing import Any, NamedTuple
 
-from peewee import SQL, fn
-
 from agentix.errors import BadInput
 from agentix.queue.job import STOPPED, WAITING, State
 from agentix.results import Page
 from agentix.store.connection import Store
 from agentix.store.models.queue import Attempt, Job
+from agentix.store.orm import SQL, fn
 
 _INDEXED = {
     State.PENDING: WAITING,

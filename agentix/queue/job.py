@@ -32,6 +32,9 @@ class Kind(NamedTuple):
     timeout: float = 60
     batch: int = 1  # How many may share a lease and a transaction.
     long: bool = False  # Kept away from the worker that serves live conversations.
+    # These matter on a team:
+    anywhere: bool = False  # It needs nothing of the machine that enqueued it.
+    concurrent: bool = False  # Its effects only add rows, so they need not exclude one another.
 
 
 class Task(NamedTuple):
@@ -70,5 +73,6 @@ class PermanentError(Exception):
 # SQLite uses a partial index only for a query that repeats its condition.
 WAITING = "(state = 'pending' OR state = 'retry')"
 STOPPED = "(state = 'dead' OR state = 'cancelled')"
+OURS = "machine IN ('', ?)"
 AT_ONCE = 0
 FIRST_AND_ALONE = -1

@@ -1,6 +1,5 @@
 """Leases with fencing tokens. Whoever writes under one checks it in the same transaction."""
 
-import time
 from typing import NamedTuple
 
 from agentix.store.connection import Store
@@ -15,7 +14,7 @@ class Lease(NamedTuple):
 
 def acquire(store: Store, purpose: str, owner: str, seconds: float) -> int:
     """A token greater than every earlier one."""
-    now = time.time()
+    now = store.now()
     token: int = store.value(
         "INSERT INTO lease (purpose, owner, acquired_at, expires_at) VALUES (?, ?, ?, ?) "
         "RETURNING token",
@@ -29,7 +28,7 @@ def acquire(store: Store, purpose: str, owner: str, seconds: float) -> int:
 
 def renew(store: Store, token: int, seconds: float) -> bool:
     """A lease that ran out can still be renewed until somebody takes it away."""
-    expires_at = time.time() + seconds
+    expires_at = store.now() + seconds
     return store.run("UPDATE lease SET expires_at = ? WHERE token = ?", expires_at, token) > 0
 
 
@@ -45,6 +44,6 @@ def held(store: Store, purpose: str) -> list[Lease]:
 
 def lapsed(store: Store, purpose: str, *, longest: float) -> list[int]:
     """Those that ran out, or that end so far ahead that the clock must have been set back."""
-    now = time.time()
+    now = store.now()
     sql = "SELECT token FROM lease WHERE purpose = ? AND (expires_at < ? OR expires_at > ?)"
     return [token for (token,) in store.rows(sql, purpose, now, now + 2 * longest)]

@@ -7,6 +7,7 @@ one by one, collects their acknowledgements, and commits them with the next clai
 import json
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial, update_wrapper
 from typing import Any, TypeVar
 
@@ -45,11 +46,13 @@ class LeasedStorage(BaseStorage):
         return self._claims
 
     def turn(self, owner: str, kinds: Sequence[Kind]) -> Batch | None:
-        """Settle the batch in hand and claim the next, in one transaction."""
+        """Settle the batch in hand and claim the next: in SQLite, in one transaction."""
         claims, batch = self.claims, self.batch
         while batch is not None:
+            # A server has other writers to let in, who would wait for the claim to no purpose.
+            together = nullcontext() if claims.store.machine else claims.store.transaction()
             try:
-                with claims.store.transaction():
+                with together:
                     held = claims.settle(batch, self.outcomes)
                     claimed = claims.claim(owner, kinds)
                 break

@@ -14,6 +14,7 @@ import structlog
 from huey.consumer import Worker
 from huey.exceptions import TaskTimeout
 
+from agentix.project import Project
 from agentix.queue.claims import Claims
 from agentix.queue.job import Batch, Kind
 from agentix.queue.storage import LeasedHuey
@@ -91,9 +92,13 @@ class BatchWorker(Worker):
                     log.exception("lease not renewed", token=batch.token)
 
 
-def owner_name(role: str) -> str:
+def owner_name(project: Project, role: str) -> str:
     """`machine/role/pid`. All but the pid is the same for a process and its replacement."""
-    return f"{socket.gethostname()}/{role}/{os.getpid()}"
+    return f"{machine_name(project)}/{role}/{os.getpid()}"
+
+
+def machine_name(project: Project) -> str:
+    return project.machine or socket.gethostname()
 
 
 @contextlib.contextmanager

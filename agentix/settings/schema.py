@@ -9,7 +9,6 @@ from agentix.settings.mcp import Mcp
 from agentix.settings.memory import Memory
 from agentix.settings.recall import Recall
 from agentix.settings.section import Section
-from agentix.settings.team import Team
 from agentix.settings.work import Work
 
 
@@ -29,4 +28,3 @@ class Settings(Section):
     gates: Gates = Gates()
     work: Work = Work()
     frontend: Frontend = Frontend()
-    team: Team = Team()

@@ -8,9 +8,9 @@ from contextlib import closing
 from typing import NamedTuple
 
 from agentix import files
-from agentix.errors import AgentixError, BadInput
+from agentix.errors import AgentixError, BadInput, Refused
 from agentix.project import Project
-from agentix.store import cache, meta, opening
+from agentix.store import cache, membership, meta, mirror, opening
 from agentix.store.connection import DAMAGED, Store, StoreError
 
 
@@ -26,7 +26,10 @@ class Restored(NamedTuple):
 
 
 def create(project: Project, destination: str | None = None, *, label: str = "manual") -> Backup:
-    """A copy of one committed state, whatever is being written meanwhile."""
+    """A copy of one committed state, whatever is being written meanwhile.
+
+    On a team it is of this machine's copy, and can be restored after leaving.
+    """
     path = os.path.abspath(destination) if destination else _new_path(project, label)
     if os.path.exists(path):
         raise BadInput(f"{path} exists already. Name a new file.")
@@ -38,6 +41,7 @@ def create(project: Project, destination: str | None = None, *, label: str = "ma
         with closing(opening.connect(project)) as store:
             store.run("VACUUM INTO ?", partial)
         with closing(Store(partial)) as copy:
+            mirror.release(copy)
             _verify(copy)
         os.replace(partial, path)
     finally:
@@ -58,6 +62,10 @@ def prune(project: Project, keep: int) -> None:
 
 def restore(project: Project, source: str | None = None) -> Restored:
     """Replace the store's content, by default with the newest backup that is not a rescue copy."""
+    if membership.find(project):
+        raise Refused(
+            "The store is a team's. Restore its server, or run `agentix team leave` first."
+        )
     candidates = [source] if source else [p for p in listed(project) if "-rescue." not in p]
     if not candidates:
         raise BadInput("There is no backup in the state folder. Name a backup file.")

@@ -5,6 +5,7 @@ as much as running it, and importing peewee more than a whole hook.
 """
 
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
@@ -18,6 +19,20 @@ if TYPE_CHECKING:
 Row = tuple[Any, ...]
 
 StoreError = apsw.Error
+
+
+class ServerError(StoreError):
+    """A team's server refused a statement."""
+
+
+class GatheredFailed(ServerError):
+    """One of several gathered rows was refused, and the server does not say which."""
+
+
+class Unreachable(ServerError):
+    """A team's server is away or busy."""
+
+
 # The store cannot be used just now, through no fault of the statement.
 UNAVAILABLE = (
     apsw.BusyError,
@@ -25,6 +40,7 @@ UNAVAILABLE = (
     apsw.IOError,
     apsw.ReadOnlyError,
     apsw.CantOpenError,
+    Unreachable,
 )
 DAMAGED = (apsw.CorruptError, apsw.NotADBError)
 
@@ -34,6 +50,9 @@ _BUSY_RETRIES = 3
 
 class Store:
     """For one thread of one process. Never carry it over a fork."""
+
+    machine = ""  # This clone's name, where other machines share the store.
+    skip_locked = ""  # Ends a SELECT whose rows no concurrent transaction may take too.
 
     def __init__(
         self, path: str, *, create: bool = False, busy_seconds: float = BUSY_SECONDS
@@ -66,6 +85,36 @@ class Store:
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self.connection.executemany(sql, rows)
 
+    def scan(self, sql: str, *values: Any) -> Iterator[Row]:
+        """Rows that need not all fit in memory."""
+        return self.connection.execute(sql, values)
+
+    def has_table(self, name: str) -> bool:
+        return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = ?", name))
+
+    def schema_version(self) -> object:
+        return self.value("PRAGMA schema_version")
+
+    def now(self) -> float:
+        """The time by which leases and jobs fall due: one clock for all who share the store."""
+        return time.time()
+
+    def private(self, text: str, shared: str | None = "", *, key: str = "") -> str:
+        """The value to write for a text that stays on this machine. Teammates read `shared`.
+
+        Call it in the transaction that writes it, for a column in `vault.COLUMNS`. `key` is for
+        a row that is named by its content: each machine that has written it reads the text.
+        """
+        return text
+
+    def announce_job(self, machine: str) -> None:
+        """Wake that machine's workers, or everyone's, when the transaction commits."""
+
+    @property
+    def own_worktrees(self) -> str:
+        """A LIKE pattern for the names of this machine's worktrees."""
+        return f"{self.machine}:%" if self.machine else "%"
+
     def select(self, query: "Node") -> list[Row]:
         sql, values = _compiled(query)
         return self.rows(sql, *values)
@@ -75,8 +124,11 @@ class Store:
         return self.run(sql, *values)
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Hold the write lock, and commit all or nothing. An inner one joins the outer."""
+    def transaction(self, *, concurrent: bool = False) -> Iterator[None]:
+        """Hold the write lock, and commit all or nothing. An inner one joins the outer.
+
+        A server runs `concurrent` ones beside each other, though never beside any other.
+        """
         if self.connection.in_transaction:
             yield
             return
@@ -93,6 +145,11 @@ class Store:
         """See one state of the store across several queries."""
         with self.connection:
             yield
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """Inside a transaction, let consecutive plain INSERTs reach a server as one."""
+        yield
 
     def is_locked(self) -> bool:
         """Whether another writer holds the lock for longer than this connection waits."""
@@ -153,7 +210,7 @@ def _compiled(query: "Node") -> tuple[str, list[Any]]:
 
 @cache
 def _compiler() -> "Database":
-    from playhouse.apsw_ext import APSWDatabase
+    from agentix.store.orm import APSWDatabase
 
     database: Database = APSWDatabase(None)
     return database

@@ -1,10 +1,22 @@
 """Opening the project's store, which never migrates it."""
 
 import os
+from typing import TYPE_CHECKING
 
 from agentix.errors import AgentixError, NoStore, SchemaMismatch
 from agentix.project import Project
-from agentix.store.connection import BUSY_SECONDS, DAMAGED, Store, StoreError, in_memory_copy
+from agentix.store.connection import (
+    BUSY_SECONDS,
+    DAMAGED,
+    ServerError,
+    Store,
+    StoreError,
+    in_memory_copy,
+)
+
+if TYPE_CHECKING:
+    from agentix.store.membership import Membership
+    from agentix.store.postgres import PostgresStore
 
 MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
 _HOOK_BUSY_SECONDS = 0.1
@@ -16,6 +28,35 @@ def store_path(project: Project) -> str:
 
 
 def open_store(project: Project, *, busy_seconds: float = BUSY_SECONDS) -> Store:
+    """The team's store, if this clone has joined one. A sandbox reads the local copy."""
+    from agentix.store import membership
+
+    if (team := membership.find(project)) and not is_read_only(project):
+        return open_server(project, team, busy_seconds=busy_seconds)
+    return _open_file(project, busy_seconds)
+
+
+def open_server(
+    project: Project,
+    team: "Membership",
+    *,
+    checked: bool = True,
+    busy_seconds: float = BUSY_SECONDS,
+) -> "PostgresStore":
+    require_driver()
+    from agentix.store.postgres import PostgresStore
+
+    return PostgresStore(project, team, checked=checked, busy_seconds=busy_seconds)
+
+
+def require_driver() -> None:
+    from importlib.util import find_spec
+
+    if find_spec("psycopg") is None:
+        raise AgentixError("Team memory needs psycopg. Install agentix with its `postgres` extra.")
+
+
+def _open_file(project: Project, busy_seconds: float) -> Store:
     store = connect(project, busy_seconds=busy_seconds)
     try:
         require_current(store)
@@ -27,11 +68,11 @@ def open_store(project: Project, *, busy_seconds: float = BUSY_SECONDS) -> Store
 
 def open_local(project: Project) -> Store:
     """What hooks read. It is on this machine, and it never makes them wait."""
-    return open_store(project, busy_seconds=_HOOK_BUSY_SECONDS)
+    return _open_file(project, _HOOK_BUSY_SECONDS)
 
 
 def connect(project: Project, *, busy_seconds: float = BUSY_SECONDS) -> Store:
-    """The store, whatever its schema."""
+    """The file on this machine, whatever its schema."""
     if not os.path.exists(store_path(project)):
         raise NoStore(f"agentix is not set up in {project.root}. Run `agentix init` there.")
     try:
@@ -58,6 +99,8 @@ def _connect_read_only(path: str, busy_seconds: float) -> Store:
 
 
 def explain(error: Exception) -> str:
+    if isinstance(error, ServerError):
+        return f"The team's server cannot be used ({error}). Run `agentix team status`."
     if isinstance(error, DAMAGED):
         return f"The store is damaged ({error}). Run `agentix db restore` to go back to a backup."
     return f"The store cannot be used ({error}). Run `agentix doctor`."
@@ -70,7 +113,7 @@ def known_migrations() -> list[str]:
 def pending_migrations(store: Store) -> list[str]:
     """What `update` would apply. A store from a newer agentix is refused."""
     applied: set[str] = set()
-    if store.value("SELECT 1 FROM sqlite_master WHERE name = 'schema_migration'"):
+    if store.has_table("schema_migration"):
         applied = {name for (name,) in store.rows("SELECT name FROM schema_migration")}
     known = known_migrations()
     if newer := applied.difference(known):

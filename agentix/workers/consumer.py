@@ -19,10 +19,11 @@ from agentix.capture.ingest import ingest_spool
 from agentix.errors import AgentixError
 from agentix.project import Project
 from agentix.queue import doorbell
+from agentix.queue.claims import running_kinds
 from agentix.queue.doorbell import Doorbell, Lane
 from agentix.queue.storage import LeasedHuey
 from agentix.queue.worker import BatchWorker, owner_name
-from agentix.store.connection import StoreError
+from agentix.store.connection import StoreError, Unreachable
 from agentix.store.opening import explain
 from agentix.workers import presence
 from agentix.workers.tasks import TASKS
@@ -76,7 +77,8 @@ class ServiceWorker(BatchWorker):
         self._first, self._alone = role == f"{WORKER_ROLE}1", self._family.workers == 1
         kinds = self.huey.kinds.values()
         self.begin(
-            owner_name(role), [k for k in kinds if self._alone or not (self._first and k.long)]
+            owner_name(self.huey.workspace.project, role),
+            [k for k in kinds if self._alone or not (self._first and k.long)],
         )
         lanes = tuple(Lane) if self._alone else (Lane.LIVE if self._first else Lane.ANY,)
         self._bell = Doorbell(self.huey.workspace.project, lanes) if FORKS else None
@@ -99,13 +101,16 @@ class ServiceWorker(BatchWorker):
         except (StoreError, AgentixError, OSError) as error:
             message = explain(error) if isinstance(error, StoreError) else str(error)
             log.error("worker is waiting", error=message)
-            trouble.record(self.huey.workspace.project, "service", message)
+            if not isinstance(error, Unreachable):  # The follower tells, for as long as it lasts.
+                trouble.record(self.huey.workspace.project, "service", message)
             self._take_in = not self._take_in  # Whichever step failed, give the other a turn.
             self.stop_flag.wait(1)
 
     def sleep(self) -> None:
-        due = self.huey.storage.claims.next_due(self.kinds)
-        seconds = _POLL_SECONDS if due is None else min(max(due - time.time(), 0.02), _POLL_SECONDS)
+        claims = self.huey.storage.claims
+        due = claims.next_due(self.kinds)
+        left = _POLL_SECONDS if due is None else due - claims.store.now()
+        seconds = min(max(left, 0.02), _POLL_SECONDS)
         if self._bell is None:
             self.stop_flag.wait(seconds)
         else:
@@ -217,7 +222,10 @@ class ServiceConsumer(Consumer):
     def _at_rest(self) -> bool:
         """A long job shows no sign of life until it ends, except for its lease."""
         with self.huey.twin().workspace as workspace:
-            return not workspace.store.value("SELECT 1 FROM job WHERE state = 'running'")
+            try:
+                return not running_kinds(workspace.store)
+            except Unreachable:
+                return False  # It stays to send the spool on.
 
     def _children(self) -> dict[str, Any]:
         processes = [*(process for _, process in self.worker_threads), self.scheduler]

@@ -1,6 +1,5 @@
 """Working the spool and the queue off in this process."""
 
-import socket
 import threading
 import time
 from collections.abc import Callable, Collection
@@ -13,8 +12,8 @@ from agentix.queue import statistics
 from agentix.queue.job import State
 from agentix.queue.statistics import Counts
 from agentix.queue.storage import LeasedHuey
-from agentix.queue.worker import BatchWorker, owner_name
-from agentix.workers import presence, tasks
+from agentix.queue.worker import BatchWorker, machine_name, owner_name
+from agentix.workers import follower, presence, tasks
 from agentix.workspace import Workspace
 
 
@@ -41,10 +40,12 @@ def drain(
     huey = LeasedHuey(workspace, declare)
     worker = BatchWorker(huey, threading.Event())
     worker.begin(
-        owner_name("drain"), [k for k in huey.kinds.values() if only is None or k.name in only]
+        owner_name(project, "drain"),
+        [k for k in huey.kinds.values() if only is None or k.name in only],
     )
     processed = 0
     try:
+        follower.catch_up(workspace)
         while True:
             spooled = ingest_spool(workspace)
             if worker.work():
@@ -72,5 +73,5 @@ def _take_back_from_the_dead(huey: LeasedHuey) -> None:
 
     for lease in statistics.held_leases(huey.workspace.store):
         machine, _, pid = lease.worker.rsplit("/", 2) if lease.worker.count("/") > 1 else ("",) * 3
-        if machine == socket.gethostname() and not psutil.pid_exists(int(pid)):
+        if machine == machine_name(huey.workspace.project) and not psutil.pid_exists(int(pid)):
             huey.storage.claims.take_back_from(lease.worker)

@@ -10,7 +10,8 @@ from agentix import project as projects
 from agentix.project import MAIN_WORKTREE
 from agentix.queue.storage import LeasedHuey
 from agentix.respond import wire
-from agentix.workers import autostart, control, presence, responder, tasks
+from agentix.store import membership
+from agentix.workers import autostart, control, follower, presence, responder, tasks
 from agentix.workers.consumer import FORKS, Companion, ServiceConsumer
 from agentix.workspace import Workspace
 
@@ -25,9 +26,7 @@ def run(
 ) -> None:
     """Until it is told to stop. There is one service for all worktrees of a repository."""
     workspace.close()
-    mains = [
-        each for each in projects.worktrees(workspace.project) if each.worktree == MAIN_WORKTREE
-    ]
+    mains = [each for each in projects.worktrees(workspace.project) if each.name == MAIN_WORKTREE]
     workspace = Workspace(mains[0] if mains else workspace.project)  # Linked worktrees come and go.
     project, settings = workspace.project, workspace.settings.worker
     with control.exclusive(project):
@@ -35,6 +34,8 @@ def run(
         log.configure(project, workspace.redactor.text, echo=echo)
         logger = structlog.get_logger(__name__)
         companions: dict[str, Companion] = {"responder": responder.run} if FORKS else {}
+        if membership.find(project):
+            companions["follower"] = follower.run
         if settings.watch:
             companions["watcher"] = _watch
         consumer = ServiceConsumer(

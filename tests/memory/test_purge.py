@@ -1,10 +1,12 @@
 import json
 import shlex
+from contextlib import closing
 
 import pytest
 
 from agentix.memory import dumps
 from agentix.memory.scrubbing import Scrubber
+from agentix.store import opening
 from agentix.workers import control, presence
 from tests.memory.test_lifecycle import note, recalled, rule, shown
 from tests.support import BUG, FIX
@@ -122,8 +124,8 @@ def test_backups_that_hold_it_are_named(repo):
 def test_a_reader_in_the_way_is_reported_and_a_second_purge_finishes(repo, store, monkeypatch):
     id = note(repo, TEXT)
     monkeypatch.setattr("agentix.store.opening.open_store.__kwdefaults__", {"busy_seconds": 0.05})
-    with store.reading():
-        store.rows("SELECT * FROM node")
+    with closing(opening.connect(repo.project)) as file, file.reading():
+        file.rows("SELECT * FROM node")
         done = repo.ask("purge", id, "--as-user")
     assert (done.code, done["status"], done["remaining"]) == (1, "DEGRADED", [f"{store.path}-wal"])
     assert repo.ask("purge", id, "--as-user").code == 0 and is_gone(repo)

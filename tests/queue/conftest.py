@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from freezegun import freeze_time
 
@@ -5,7 +7,9 @@ from agentix.queue.claims import Claims
 
 
 @pytest.fixture
-def clock():
+def clock(workspace, monkeypatch):
+    """A server's own clock cannot be stopped, so its store is made to read this one."""
+    monkeypatch.setattr(workspace.store, "now", lambda: time.time())
     with freeze_time("2027-01-02") as frozen:
         yield frozen
 

@@ -122,6 +122,20 @@ def test_a_failing_effect_commits_nothing(queue, store):
     assert complete(queue, batch) == 2
 
 
+def test_a_refused_row_is_blamed_on_its_own_job(queue, store):
+    jobs = [enqueue(store, MANY) for _ in range(3)]
+    batch = queue.claim("w", KINDS)
+
+    def adding(name):
+        return lambda store: str(store.run("INSERT INTO meta (name, value) VALUES (?, ?)", name, 7))
+
+    with pytest.raises(EffectFailed) as failure:
+        queue.settle(batch, dict(zip(jobs, map(adding, "aab"), strict=True)))
+    assert failure.value.job_id == jobs[1]
+    assert queue.settle(batch, dict(zip(jobs, map(adding, "abc"), strict=True))) == 3
+    assert [meta.get(store, name) for name in "abc"] == [7, 7, 7]
+
+
 def test_urgent_jobs_go_first_and_delayed_ones_wait(queue, store, clock):
     later = enqueue(store, ONE, priority=Priority.LIVE, delay=10)
     bulk, live = (

@@ -163,7 +163,7 @@ class Machine(RuleBasedStateMachine):
         job = self.jobs[id]
         job.state = state
         if job.again:
-            successor = self.store.value("SELECT max(id) FROM job WHERE key = ?", job.key)
+            successor = self.store.value("SELECT max(id) FROM job WHERE key LIKE ?", f"%{job.key}")
             assert successor not in self.jobs
             self.jobs[successor] = Job(job.key, job.priority)
 
@@ -172,12 +172,13 @@ def effect(id):
     return lambda store: str(meta.advance(store, f"job {id}"))
 
 
-def test_the_queue_follows_its_model(queue, clock):
+def test_the_queue_follows_its_model(queue, clock, engine):
     queue.policy.max_attempts, queue.policy.backoff_seconds, queue.policy.lease_seconds = (
         MAX_ATTEMPTS,
         0,
         LEASE,
     )
     run_state_machine_as_test(
-        lambda: Machine(queue, clock), settings=settings(max_examples=80, stateful_step_count=60)
+        lambda: Machine(queue, clock),
+        settings=settings(max_examples=80 if engine == "sqlite" else 25, stateful_step_count=60),
     )

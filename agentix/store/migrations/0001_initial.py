@@ -39,6 +39,7 @@ class Job(Table):
     priority = integer(0)
     run_at = seconds()
     key = text(null=True)
+    machine = text("")
     again = integer(0)
     attempts = integer(0)
     forgiven = integer(0)

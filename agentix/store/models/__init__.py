@@ -1,5 +1,6 @@
 """The store's tables as they are today. A test keeps them equal to what the migrations build."""
 
+import agentix.store.orm  # noqa: F401
 from agentix.store.models import (
     base,
     capture,

@@ -27,6 +27,7 @@ class Job(Table):
     priority = integer(0)
     run_at = seconds()  # 0 is at once, whatever the clock says; -1 is first and alone.
     key = text(null=True)  # At most one unfinished job of a kind has a given key.
+    machine = text("")  # On a team, the only one that can run it.
     again = integer(0)  # It was enqueued again while it ran.
     attempts = integer(0)
     forgiven = integer(0)  # The attempts made before the last manual retry.

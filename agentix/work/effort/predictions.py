@@ -73,7 +73,7 @@ def predict(
     )
     earlier = store.rows(
         "SELECT id, tier, at FROM prediction WHERE task = ? AND worktree = ? AND at > ?",
-        *(words, worktree, max(passed or 0, time.time() - _WINDOW_SECONDS)),
+        *(store.private(words), worktree, max(passed or 0, time.time() - _WINDOW_SECONDS)),
     )
     id, tier, at = earlier[0] if earlier else (os.urandom(6).hex(), Tier.LOW, time.time())
     floor = Factor(at_least, "it was raised on request")
@@ -93,7 +93,7 @@ def keep(store: Store, prediction: Prediction) -> None:
     store.run(
         "INSERT INTO prediction (id, task, tier, worktree, at) VALUES (?, ?, ?, ?, ?) "
         "ON CONFLICT (id) DO UPDATE SET tier = excluded.tier",
-        *prediction,
+        *prediction._replace(task=store.private(prediction.task)),
     )
     oldest = "SELECT at FROM prediction ORDER BY at DESC LIMIT 1 OFFSET ?"
     store.run(f"DELETE FROM prediction WHERE at <= ({oldest})", KEPT)

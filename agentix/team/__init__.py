@@ -1,0 +1,1 @@
+"""Joining a team's PostgreSQL server, and leaving it."""
