@@ -172,7 +172,7 @@ def describe(error: Exception) -> str:
     if isinstance(error, UnicodeDecodeError):
         return "the line is not UTF-8; save the file as UTF-8"
     if isinstance(error, json.JSONDecodeError):
-        return f"not JSON: {error.msg} at column {error.colno}"
+        return f"not JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
     if isinstance(error, RecursionError):
         return "the JSON is nested too deeply"
     if not isinstance(error, ValidationError):

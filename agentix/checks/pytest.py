@@ -9,7 +9,7 @@ from agentix.checks.result import Failure, Result, counted, uncounted
 
 _TOTALS = re.compile(
     r"(?:=+ )?(no tests ran|\d+ (?:passed|failed|skipped|deselected|x\w+|errors?|warnings?)"
-    r"(?:, \d+ \w+(?: passed| failed)?)*)(?: in \d[\d.]*s\b|(?: =+)?$)"
+    r"(?:, \d+ \w+(?: passed| failed)?)*)(?: in \d[\d.]*(?:s| seconds)\b|(?: =+)?$)"
 )
 _PROGRESS = r"([.FEsxX]+) +\[ ?(\d+)%\]$"
 _HEADING = re.compile(r"_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*) _+$")
@@ -97,8 +97,28 @@ def _named(lines: list[str]) -> list[tuple[str, str]]:
     return [(row[1], row[2] or "") for line in listed if (row := _NAMED.match(line[:2000]))]
 
 
+def _named_in_passing(lines: list[str]) -> list[tuple[str, str]]:
+    """The failing tests as -v prints them while it runs."""
+    rows = (re.match(rf"{_ID} (?:FAILED|ERROR)\b", line) for line in lines if "::" in line)
+    return [(row[1], "") for row in rows if row]
+
+
+def _with_stray_error(lines: list[str], named: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """A filter such as grep drops a report's heading. If one test failed, the error is its own."""
+    if len(named) != 1 or named[0][1]:
+        return named
+    [(error, _)] = _reports(["_ stray _", *lines]).get("stray", [("", "")])
+    # After `tail`, the first line may be from the middle of an error.
+    whole = re.match(r"[\w.]+(?:Error|Exception)\b", error) or (
+        error.startswith("assert ") and not lines[0].startswith("E ")
+    )
+    return [(named[0][0], error)] if whole else named
+
+
 def _failures(lines: list[str], named: list[tuple[str, str]]) -> tuple[Failure, ...]:
     reports = _reports(lines)
+    if not reports:
+        named = _with_stray_error(lines, named or _named_in_passing(lines))
     failures = []
     for test, brief in named:
         path, _, name = test.partition("::")

@@ -1,6 +1,7 @@
 """`mcp`."""
 
 import os
+import signal
 
 import click
 
@@ -19,9 +20,10 @@ from agentix.mcp import lifetime
 @json_option
 def mcp(folder: str, as_json: bool) -> None:
     """Serve memory to a host over MCP, on stdin and stdout. `init` registers it."""
-    lifetime.exit_with(
-        os.getppid()
-    )  # Before the SDK's slow import, which the host may not outlive.
+    # A KeyboardInterrupt would wait for the SDK's thread, which is blocked reading stdin.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Before the SDK's slow import, which the host may not outlive.
+    lifetime.exit_with(os.getppid())
     from agentix.mcp.server import serve
 
     serve(folder)

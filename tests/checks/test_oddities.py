@@ -91,7 +91,24 @@ def test_agentix_run_is_a_check_unless_it_recorded_itself():
     assert runners.read(run._replace(command="agentix verify", output="PASS")) is None
 
 
-@pytest.mark.parametrize("totals", ["3 passed", "=== 3 passed ===", "3 passed, 1 warning"])
-def test_totals_count_without_their_duration(totals):
+@pytest.mark.parametrize(
+    "totals", ["3 passed", "=== 3 passed ===", "3 passed, 1 warning", "3 passed in 0.1 seconds"]
+)
+def test_totals_count_in_their_plainer_forms(totals):
     result = read("pytest", totals, exit_code=0)
     assert (result.verdict, result.passed) == ("PASS", 3)
+
+
+@pytest.mark.parametrize(
+    ("output", "error"),
+    [
+        ("t.py::test_a FAILED  [ 50%]\nt.py::test_b PASSED  [100%]", ""),
+        ("t.py::test_a FAILED  [100%]\nE       assert 35 == 25", "assert 35 == 25"),
+        ("E       KeyError: 'x'\nFAILED t.py::test_a", "KeyError: 'x'"),
+        ("E        +  where 35 = total()\nFAILED t.py::test_a", ""),
+        ("E       assert 35 == 25\nFAILED t.py::test_a", ""),
+    ],
+)
+def test_a_filtered_pytest_run_tells_what_is_left_of_its_failure(output, error):
+    [failure] = read("pytest -v", f"{output}\n1 failed in 0.1s").failures
+    assert (failure.test, failure.error, failure.cut) == ("t.py::test_a", error, not error)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -39,6 +40,12 @@ def test_it_outlives_bad_calls_and_ends_with_its_stdin(repo):
         client.process.stdin.close()
         assert client.process.wait(30) == 0
         client.process.stdin = None
+
+
+def test_it_ends_when_interrupted(repo):
+    with Client(repo.root) as client:
+        client.process.send_signal(signal.SIGINT)
+        assert client.process.wait(20) == -signal.SIGINT
 
 
 def test_it_ends_with_its_parent_while_another_process_holds_the_pipe(repo):
