@@ -56,9 +56,12 @@ def listed_files(root: str) -> list[str]:
     return list(dict.fromkeys(records(output)))
 
 
-def read_blobs(folder: str, ids: Iterable[str]) -> dict[str, bytes]:
+def read_blobs(
+    folder: str, ids: Iterable[str], *, env: Mapping[str, str] | None = None
+) -> dict[str, bytes]:
     """The contents of those objects that the repository has."""
-    output = run(folder, "cat-file", "--batch", stdin="".join(f"{id}\n" for id in ids).encode())
+    wanted = "".join(f"{id}\n" for id in ids).encode()
+    output = run(folder, "cat-file", "--batch", stdin=wanted, env=env)
     blobs, position = {}, 0
     while position < len(output):
         end = output.index(b"\n", position)

@@ -1,7 +1,34 @@
-"""The work behind the task board."""
+"""Upkeep of the task board, the leases and the restore points."""
 
 from agentix.capture.readers import Readers
-from agentix.queue.job import Task
+from agentix.queue.job import Effect, Kind, Task
+from agentix.store.connection import Store
+from agentix.workspace import Workspace
 
-TASKS: tuple[Task, ...] = ()
+
+def recover_claims(workspace: Workspace) -> Effect:
+    from agentix.work.board import claims
+    from agentix.work.leases import tenures
+
+    def write(_: Store) -> str:
+        done = claims.recover(workspace)
+        tenures.reset_horizon(workspace)
+        return f"{len(done.ready)} tasks ready again, {len(done.blocked)} blocked"
+
+    return write
+
+
+def expire_points(workspace: Workspace) -> Effect:
+    from agentix.work.restore import points
+
+    if workspace.settings_error:
+        return lambda _: "nothing expired: the broken config may ask to keep more"
+    expired = points.expire(workspace)
+    return lambda _: f"{len(expired)} restore points expired"
+
+
+TASKS = (
+    Task(Kind("recover_claims"), recover_claims, 5),
+    Task(Kind("expire_points", timeout=600, long=True), expire_points, 15),
+)
 READERS: Readers = {}

@@ -350,6 +350,89 @@ class ContractOutcome(Table):
         primary_key = CompositeKey("worktree", "contract_id")
 
 
+class Board(Table):
+    name = text(primary_key=True)
+    state = text("open")
+
+
+class Task(Table):
+    id = text(primary_key=True)
+    board = text()
+    title = text()
+    objective = text()
+    acceptance = text()
+    verify = text()
+    paths = text()
+    tier = text()
+    priority = integer(0)
+    state = text()
+    revision = integer(1)
+    parent_id = text("")
+    parked = integer(0)
+    archived = integer(0)
+    owner = text("")
+    token = integer(null=True)
+    worktree = text("")
+    scope = text("[]")
+    subject = text("")
+    reviewer = text("")
+    reason = text("")
+    lapses = integer(0)
+    worked = seconds()
+    created_at = seconds()
+    updated_at = seconds()
+    started_at = seconds(null=True)
+    finished_at = seconds(null=True)
+
+    class Meta:
+        indexes = ((("board", "state", "priority"), False), (("token",), True))
+
+
+class TaskDependency(Table):
+    task_id = text()
+    needed_id = text(index=True)
+
+    class Meta:
+        primary_key = CompositeKey("task_id", "needed_id")
+
+
+class TaskNote(Table):
+    id = serial()
+    task_id = text(index=True)
+    kind = text()
+    author = text()
+    text_ = text(column_name="text")
+    evidence_id = text("")
+    pending = integer(0)
+    told_token = integer(null=True)
+    at = seconds()
+
+    class Meta:
+        indexes = ((("pending", "task_id"), False),)
+
+
+class TaskEvent(Table):
+    id = serial()
+    task_id = text(index=True)
+    action = text()
+    actor = text()
+    state = text()
+    token = integer(null=True)
+    at = seconds()
+
+
+class Tenure(Table):
+    token = integer(primary_key=True)
+    length = seconds()
+    host = text("")
+    session = text("")
+
+
+class LeasedPath(Table):
+    path = text(primary_key=True)
+    token = integer(index=True)
+
+
 class Prediction(Table):
     id = text(primary_key=True)
     task = text()
@@ -398,6 +481,13 @@ def up(migrator: Any, db: Any) -> None:
         Brief,
         Shown,
         Saving,
+        Board,
+        Task,
+        TaskDependency,
+        TaskNote,
+        TaskEvent,
+        Tenure,
+        LeasedPath,
     )
     with db.bind_ctx(tables):
         db.create_tables(tables)

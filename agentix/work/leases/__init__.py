@@ -1,0 +1,1 @@
+"""Leases on tasks and files, and the conversations that hold them."""

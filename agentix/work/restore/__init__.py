@@ -1,0 +1,1 @@
+"""Restore points: exact copies of a working tree, in a git directory of our own."""
