@@ -14,9 +14,11 @@ if TYPE_CHECKING:
 def send(store: Store) -> None:
     """A job is deleted after its commit. Sent again, it joins its twin by its key."""
     local = cast("PostgresStore", store).local
-    if jobs := local.rows("SELECT id, kind, payload, priority, key FROM job ORDER BY id"):
+    if jobs := local.rows(
+        "SELECT id, kind, payload, priority, key FROM job WHERE machine = '' ORDER BY id"
+    ):
         with store.transaction():
             for _, kind, payload, priority, key in jobs:
                 arguments = json.loads(payload)
                 producer.enqueue(store, Kind(kind), *arguments, priority=priority, key=key)
-        local.run("DELETE FROM job WHERE id <= ?", jobs[-1][0])
+        local.run("DELETE FROM job WHERE machine = '' AND id <= ?", jobs[-1][0])

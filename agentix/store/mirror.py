@@ -26,6 +26,7 @@ OWN = ("activity", "observation")  # Only this machine's rows are copied.
 
 _POSITION = "mirror_position"
 _LOG_SECONDS = 7 * 86400
+_NOTED_SECONDS = 60  # With nothing new, the position is written no more often.
 _KEYS_PER_QUERY = 500
 _REFUSAL = "'this is a copy of a team store, which only its server can change'"
 
@@ -114,10 +115,13 @@ def pull(server: "PostgresStore") -> None:
         )
         _note_purges(server)
         if last and continues and last.source == source and at - last.at < _LOG_SECONDS / 2:
-            if not _apply_changes(server, last.snapshot) and at - last.at < 60:
-                return
+            changed = _apply_changes(server, last.snapshot) or at - last.at > _NOTED_SECONDS
         else:
             _copy_all(server)
+            changed = True
+        _copy_urgent_jobs(server)
+        if not changed:
+            return
         local.run(
             f"DELETE FROM {_POSITION}; INSERT INTO {_POSITION} VALUES (?, ?, ?)",
             source,
@@ -135,6 +139,10 @@ def release(local: Store) -> None:
     """Make a copy a store of its own."""
     for (name,) in local.rows("SELECT name FROM sqlite_master WHERE name LIKE 'mirror_guard_%'"):
         local.run(f'DROP TRIGGER "{name}"')
+    local.run(
+        "UPDATE job SET machine = '', state = replace(state, 'running', 'pending') "
+        "WHERE machine <> ''"
+    )
     local.run(f"DROP TABLE IF EXISTS {_POSITION}")
 
 
@@ -203,6 +211,20 @@ def _copy_all(server: "PostgresStore") -> None:
                 f'CREATE TRIGGER IF NOT EXISTS "mirror_guard_{table.name}_{event}" BEFORE {event} '
                 f'ON "{table.name}" BEGIN SELECT RAISE(ABORT, {_REFUSAL}); END'
             )
+
+
+def _copy_urgent_jobs(server: "PostgresStore") -> None:
+    """A gate finds by these the events that have left the spool and have not been read yet.
+
+    Unlike the jobs that wait here to be sent on, they name their machine.
+    """
+    jobs = Table("job", "kind payload state priority run_at machine created_at".split(), [])
+    ours = f"{jobs.select} WHERE machine = ? AND priority > 0 AND key IS NULL"
+    states = ("pending", "retry", "running", "dead", "cancelled")  # Each has a partial index.
+    sql = " UNION ALL ".join(f"{ours} AND state = '{state}'" for state in states)
+    rows = server.rows(sql, *[server.machine] * len(states))
+    server.local.run("DELETE FROM job WHERE machine <> ''")
+    server.local.run_many(jobs.insert, rows)
 
 
 def _note_purges(server: "PostgresStore") -> None:

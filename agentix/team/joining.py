@@ -147,6 +147,7 @@ def leave(project: Project, *, offline: bool = False) -> Left:
 
 def _copy_out(server: Store, local: Store) -> int:
     rows = 0
+    local.run("DELETE FROM job WHERE machine <> ''")
     for table in mirror.tables(local):
         if table.name in mirror.QUEUE:
             continue

@@ -164,7 +164,7 @@ class Merge:
             f"SELECT kind, payload, priority, key FROM job WHERE {UNDONE}"
         ):
             arguments = json.loads(payload)
-            if kind == OBSERVE.name:
+            if kind == OBSERVE.name and isinstance(arguments[0], int):
                 if arguments[0] in self._twins:
                     continue
                 arguments = [self._activity(arguments[0])]

@@ -124,7 +124,7 @@ def test_an_outage_loses_and_doubles_nothing_and_hooks_go_on(repo, join, cluster
     assert meta.get(repo.store, "did good") == 1500
     assert repo.store.value("SELECT sum(count) FROM observation WHERE kind = 'reads'") == 5
     wait_for(lambda: not (repo.state / "trouble" / "team").exists())
-    assert repo.store.local.value("SELECT count(*) FROM job") == 0
+    assert repo.store.local.value("SELECT count(*) FROM job WHERE machine = ''") == 0
     holders = [
         p.name for p in repo.state.rglob("*") if p.is_file() and PASSWORD.encode() in p.read_bytes()
     ]

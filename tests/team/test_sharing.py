@@ -5,9 +5,12 @@ import time
 
 import pytest
 
+from agentix.capture.ingest import ingest_spool
 from agentix.errors import BadInput
+from agentix.gates import runs
 from agentix.store import dialect, mirror
 from agentix.team import identity
+from agentix.workspace import Workspace
 from tests.support import BUG, FIX, edit, failing_run, passing_run, wait_for
 
 PROMPT = "Please look at how the zebra invoices are rounded"
@@ -79,6 +82,18 @@ def test_prompts_and_output_stay_on_their_machine(repo, clone, join, before_join
     assert json.loads(repo.store.value(first))["text"] == PROMPT
     assert "text" not in json.loads(clone.store.value(first))
     assert "lemur 4321" in repo.say("recover", reference, "--lines", "4322-4322")[1]
+
+
+def test_a_gate_sees_a_run_that_has_left_the_spool_and_has_not_been_read(repo, join):
+    join(repo)
+    repo.agent().test()
+    assert ingest_spool(repo.workspace)
+    with Workspace(repo.project, in_hook=True) as hook:
+        assert [run.result.verdict for run in runs.known(hook).runs] == ["FAIL"]
+    repo.workspace.close()
+    repo.ask("team", "leave", "--offline", "--as-user")
+    repo.drain()
+    assert repo.store.value("SELECT count(*) FROM observation WHERE kind = 'check'") == 1
 
 
 def test_a_member_may_choose_to_share_them(repo, join):
