@@ -199,7 +199,9 @@ def _show_affected(result: "Affected") -> None:
     if result.rest:
         say(f"{len(result.tests):,} are shown. For all, and their command: {result.rest}")
     say(*(f"Widened: {reason}" for reason in result.widened))
-    if result.command:
+    if result.everything:
+        say("Run the project's whole suite.")
+    elif result.command:
         say(f"Run from the project's root: {result.command}")
 
 

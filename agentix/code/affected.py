@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from agentix.code import changes, file_roles, languages, links
+from agentix.code import changes, discovery, file_roles, languages, links
 from agentix.code.changes import Change
 from agentix.code.graph import Graph, family
 from agentix.code.index import CodeIndex
@@ -116,6 +116,7 @@ class _Selection:
         self.reasons: dict[str, None] = {}
         self.everything = False
         self._graph, self._traces = graph, Traces(graph)
+        self._strays = discovery.stray_tests(graph)
         self._holds: dict[str, bool] = {}
         self._doubts: dict[str, dict[str, str]] = {}
 
@@ -126,6 +127,9 @@ class _Selection:
             return self._widen_fully(f"{path} is configuration")
         if not (is_code or path in graph.importers or file_roles.is_document(path)):
             return self._widen_fully(f"{path} is not traced by imports, so any test may read it")
+        for stray, tested in self._strays.items():
+            if stray == path or (is_code and tested == family(path)):
+                return self._widen_fully(f"{stray} holds tests, but is not known as a test file")
         users = [test for test, trace in self._traces.by_test.items() if path in trace.own]
         importing = graph.tests & graph.dependants(path).keys()
         doubted = self._doubted(family(path)) if is_code else {}

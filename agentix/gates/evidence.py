@@ -11,7 +11,7 @@ from agentix.capture import snapshot
 from agentix.checks import result as results
 from agentix.checks.commands import Sort
 from agentix.checks.result import Verdict
-from agentix.gates import discovery, plan, runs, selection, unseen
+from agentix.gates import plan, runs, selection, unseen
 from agentix.gates.gate import Finding, Judgement
 from agentix.gates.plan import Check
 from agentix.gates.runs import Known, Run
@@ -85,8 +85,7 @@ class Evidence:
             earlier = [run for run in own if run.at >= base.at]
         if changed is None or not (changed.compared or changed.whole):
             return ()
-        holding = discovery.holding_tests(self.workspace.project, check)
-        tests = selection.tests_for(self.workspace, changed, earlier, holding)
+        tests = selection.tests_for(self.workspace, changed, earlier)
         return check.narrowed(sorted({*tests, *self.standing.broken_files()})) if tests else ()
 
     def flaw(self, run: Run) -> str:

@@ -72,12 +72,9 @@ def between(project: Project, then: Snapshot, now: Snapshot) -> Changed | None:
 
 
 def tests_for(
-    workspace: Workspace, changed: Changed, earlier: Iterable[Run] = (), holding: Iterable[str] = ()
+    workspace: Workspace, changed: Changed, earlier: Iterable[Run] = ()
 ) -> set[str] | None:
-    """Those that the change may affect, and those that failed in `earlier`. None means all.
-
-    That is so too if a file `holding` tests is not known as a test file, and so is never selected.
-    """
+    """Those that the change may affect, and those that failed in `earlier`. None means all."""
     from agentix.code import affected, changes
     from agentix.code.graph import Graph
     from agentix.code.index import CodeIndex
@@ -86,8 +83,6 @@ def tests_for(
     named = [path for path in (*changed.compared, *changed.whole) if "::" not in path]
     with CodeIndex(workspace) as index:
         graph = Graph(index, [p for p in named if not os.path.lexists(os.path.join(root, p))])
-        if not set(holding) <= set(graph.tests):
-            return None
         compared = changes.of_targets(graph, changed.compared, changed.base)
         selected = affected.select(
             graph, [*compared, *changes.of_targets(graph, changed.whole, "")]

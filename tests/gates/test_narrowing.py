@@ -3,7 +3,7 @@
 import pytest
 
 from agentix.checks.commands import Sort
-from agentix.gates import discovery, plan
+from agentix.gates import plan
 from tests.gates.conftest import TAX, QuickAgent, edit_the_tax, ran, verdict
 from tests.support import PYTEST
 
@@ -34,18 +34,26 @@ def test_naming_the_other_test_files_brings_narrowing_back(shop):
 
 
 @pytest.mark.parametrize(
-    ("runner", "name", "settings"),
+    ("name", "settings"),
     [
-        ("jest", "package.json", '{"jest": {"testMatch": ["**/*.check.ts"]}}'),
-        ("vitest", "vite.config.ts", "export default {test: {includeSource: ['src/*']}}"),
+        ("package.json", '{"jest": {"testMatch": ["**/*.check.ts"]}}'),
+        ("vite.config.ts", "export default {test: {includeSource: ['src/*']}}"),
     ],
 )
-def test_javascript_settings_that_find_other_tests(shop, runner, name, settings):
+def test_javascript_settings_that_find_other_tests(shop, name, settings):
+    shop.write("src/cart.ts", "export const one = 1\n")
     shop.write("src/cart.check.ts", "it('adds', () => {})\n")
-    check = plan.check(shop.project, Sort.TEST, runner)
-    assert discovery.holding_tests(shop.project, check) == set()
+    assert not shop.ask("code", "affected", "src/cart.ts")["everything"]
     shop.write(name, settings)
-    assert discovery.holding_tests(shop.project, check) == {"src/cart.check.ts"}
+    assert shop.ask("code", "affected", "src/cart.ts")["everything"]
+    assert shop.ask("code", "affected", "tax.py")["tests"] == ["test_tax.py"]
+
+
+def test_a_document_with_doctests_is_a_test(shop):
+    shop.write("guide.md", ">>> 1\n1\n")
+    assert not shop.ask("code", "affected", "guide.md")["everything"]
+    shop.configure(checks={"test": f"{PYTEST} --doctest-glob=*.md"})
+    assert shop.ask("code", "affected", "guide.md")["everything"]
 
 
 @pytest.mark.parametrize("command", ["jest", "node --test"])
