@@ -98,11 +98,22 @@ class Evidence:
             return f"{touched[0]}, which git ignores, has changed since"
         if not run.check and (written := unseen.within(self._times, run.started_at, run.at)):
             return f"{written[0]} was written while it ran"
+        if not run.check and (missed := self._not_rebuilt(run)):
+            return f"{missed} looks older than the last build, and may not have been compiled"
         if run.output:
             sql = "SELECT content FROM evidence WHERE id = ?"
             content = self.workspace.store.value(sql, run.output)
             if content is None or hashlib.sha256(content.encode()).hexdigest() != run.output:
                 return "its output as stored was altered, or has expired"
+        return ""
+
+    def _not_rebuilt(self, run: Run) -> str:
+        if not (ending := unseen.BUILT_BY_TIME.get(run.result.runner)):
+            return ""
+        builds = [each.at for each in self.known.runs if each.result.runner == run.result.runner]
+        for path, (claimed, true) in self._backdated.items():
+            if path.endswith(ending) and any(claimed < at < true < run.at for at in builds):
+                return path
         return ""
 
     def _judge(self, check: Check) -> Judgement:
@@ -151,6 +162,10 @@ class Evidence:
     def _ignored(self) -> dict[str, float]:
         project = self.workspace.project
         return unseen.change_times(project, unseen.ignored_code(project))
+
+    @cached_property
+    def _backdated(self) -> dict[str, tuple[float, float]]:
+        return unseen.backdated(self.workspace.project)
 
     @cached_property
     def _times(self) -> dict[str, float]:

@@ -6,6 +6,7 @@ which no program can set, shows both.
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 
 from agentix import git
 from agentix.capture import snapshot
@@ -13,6 +14,9 @@ from agentix.gates import kinds
 from agentix.project import Project
 
 _SETTINGS = (".ini", ".cfg", ".toml")
+# These runners compile a file again only if its modification time is later than their last build.
+BUILT_BY_TIME = {"cargo": ".rs", "maven": ".java"}
+_SAVE_SECONDS = 0.1  # Between an editor's write and its rename.
 
 
 def listed(project: Project) -> list[str]:
@@ -45,6 +49,25 @@ def file_times(project: Project) -> dict[str, float]:
     """The change time of every file that is part of the subject."""
     present = (p for p in listed(project) if os.path.isfile(os.path.join(project.root, p)))
     return change_times(project, present)
+
+
+def backdated(project: Project) -> dict[str, tuple[float, float]]:
+    """Compiled sources that came with an older time, as by `mv x.bak x`: that, and the true one."""
+    found = {}
+    for path in listed(project):
+        full = os.path.join(project.root, path)
+        if path.endswith(tuple(BUILT_BY_TIME.values())) and os.path.isfile(full):
+            status = os.lstat(full)
+            if status.st_mtime < status.st_ctime - _SAVE_SECONDS:
+                found[path] = status.st_mtime, status.st_ctime
+    return found
+
+
+def redate(project: Project) -> None:
+    """Make the next build see the backdated files."""
+    for path in backdated(project):
+        with suppress(OSError):  # A tree that is read-only has not been edited here.
+            os.utime(os.path.join(project.root, path))
 
 
 def within(times: dict[str, float], start: float, end: float) -> list[str]:

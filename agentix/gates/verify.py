@@ -33,7 +33,9 @@ def verify(
     starting: Callable[[str], None] = lambda _: None,
 ) -> Receipt:
     """`targets` are `PATH` or `PATH::symbol` from the root. `starting` is told each command."""
-    project, began = workspace.project, time.time()
+    project = workspace.project
+    unseen.redate(project)
+    began = time.time()
     asked = selection.asked(workspace, targets, since)
     before = Evidence(workspace, asked=asked)
     subject, notes = before.present.subject, policy.notes(workspace)

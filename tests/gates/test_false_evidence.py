@@ -1,6 +1,9 @@
 """Ways to a false PASS from the runs on record."""
 
 import json
+import os
+import shutil
+import subprocess
 
 import pytest
 
@@ -219,3 +222,26 @@ def test_a_gate_that_crashes(shop, monkeypatch):
     monkeypatch.setattr("agentix.gates.static.secrets.judge", lambda case: 1 / 0)
     result = shop.ask("verify")
     assert (result["verdict"], result.code) == ("ERROR", 3)
+
+
+@pytest.mark.skipif(not shutil.which("cargo"), reason="cargo is not installed")
+def test_a_source_that_comes_back_with_an_older_time(make_repo, monkeypatch, tmp_path):
+    cargo = shutil.which("cargo")
+    if os.path.isdir(rustup := os.path.join(os.path.dirname(cargo), "..", "..", ".rustup")):
+        monkeypatch.setenv("RUSTUP_HOME", os.environ.get("RUSTUP_HOME", rustup))
+    repo = make_repo()
+    repo.write(".gitignore", "/target\nCargo.lock\n")
+    repo.write("Cargo.toml", '[package]\nname = "a"\nedition = "2021"\n[lib]\ndoctest = false\n')
+    source = "#[test]\nfn adds() { assert_eq!(1 + 1, 2) }\n"
+    (backup := tmp_path / "lib.rs.bak").write_text(source.replace("2", "3"))
+    repo.write("src/lib.rs", source)
+    repo.commit("Add")
+    repo.init()
+    assert verdict(repo, "verify") == "PASS"
+
+    backup.rename(repo.root / "src/lib.rs")
+    stale = subprocess.run([cargo, "test"], cwd=repo.root, capture_output=True, text=True)
+    assert stale.returncode == 0
+    ran(QuickAgent(repo), "cargo test", stale.stdout)
+    assert "may not have been compiled" in repo.ask("gate", "tests")["reason"]
+    assert verdict(repo, "verify") == "FAIL"
