@@ -1,5 +1,7 @@
 """`remember` and `memory`."""
 
+import sys
+
 import click
 
 from agentix import person
@@ -60,7 +62,12 @@ def remember(
     expires: str,
     as_user: bool,
 ) -> Node:
-    """Add TEXT to memory. It is validated if a person says it, and proposed otherwise."""
+    """Add TEXT to memory; - reads it from stdin.
+
+    It is validated if a person says it, and proposed otherwise.
+    """
+    if text == "-":
+        text = sys.stdin.buffer.read().decode("utf-8-sig", errors="surrogateescape")
     here = workspace()
     return statements.remember(
         here,

@@ -13,6 +13,7 @@ from agentix.workspace import Workspace
 if TYPE_CHECKING:
     from subprocess import Popen
 
+ON_DEMAND = "--exit-when-idle"
 _STARTING_SECONDS = 10
 
 
@@ -23,8 +24,14 @@ def wake(workspace: Workspace, *lanes: doorbell.Lane) -> None:
     marker = starting_marker(project)
     if os.path.exists(marker) and abs(time.time() - os.path.getmtime(marker)) < _STARTING_SECONDS:
         return  # Another hook has just started it.
+    start_on_demand(project)
+
+
+def start_on_demand(project: Project) -> None:
+    """The marker names the process, which takes a while to announce itself."""
+    marker = starting_marker(project)
     files.replace(marker, b"")
-    spawn(project, "--exit-when-idle")
+    files.replace(marker, b"%d" % spawn(project, ON_DEMAND).pid)
 
 
 def starting_marker(project: Project) -> str:

@@ -40,10 +40,11 @@ def exclusive(project: Project, *, wait: float = 1) -> Iterator[None]:
 
 def start(project: Project, *options: str) -> Service:
     """Start it in the background, unless it is running, and wait until it is up."""
-    if (service := presence.find(project)).running:
+    if (service := presence.find(project)).running and not service.on_demand:
         return service
     if is_read_only(project):
         raise OSError(errno.EROFS, os.strerror(errno.EROFS), project.state)
+    make_way(project)
     process = autostart.spawn(project, *options)
     deadline = time.monotonic() + _START_SECONDS
     while not (service := presence.find(project)).running:
@@ -56,9 +57,15 @@ def start(project: Project, *options: str) -> Service:
     return service
 
 
+def make_way(project: Project) -> None:
+    """A service that a hook started yields to one that somebody asks for."""
+    if _settled(project).on_demand:
+        stop(project)
+
+
 def stop(project: Project) -> Service:
     """Let jobs finish or go back to the queue. A service that does not respond is killed."""
-    service = presence.find(project)
+    service = _settled(project)
     processes = []
     with contextlib.suppress(psutil.NoSuchProcess):
         processes = [psutil.Process(each.pid) for each in service.processes]
@@ -79,7 +86,7 @@ def stop(project: Project) -> Service:
 @contextlib.contextmanager
 def stopped(project: Project) -> Iterator[None]:
     """No service runs inside the block. One that was running is started again after it."""
-    was_running = presence.find(project).running
+    was_running = _settled(project).running
     try:
         with contextlib.ExitStack() as stack:
             for last_try in (False, False, True):  # A hook may be starting one just now.
@@ -90,7 +97,22 @@ def stopped(project: Project) -> Iterator[None]:
             yield
     finally:
         if was_running:
-            autostart.spawn(project, "--exit-when-idle")
+            autostart.start_on_demand(project)
+
+
+def _settled(project: Project) -> Service:
+    """The service, once one that was just started on demand has come up or given up."""
+    if pid := files.read(autostart.starting_marker(project)):
+        deadline = time.monotonic() + _START_SECONDS
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(int(pid))
+            while (
+                autostart.ON_DEMAND in process.cmdline()
+                and presence.find(project).pid != process.pid
+                and time.monotonic() < deadline
+            ):
+                time.sleep(0.02)
+    return presence.find(project)
 
 
 def _alive(process: psutil.Process) -> bool:

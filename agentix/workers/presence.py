@@ -7,6 +7,7 @@ from typing import NamedTuple
 import agentix
 from agentix import __version__, files
 from agentix.project import Project
+from agentix.workers.autostart import ON_DEMAND
 
 
 class Process(NamedTuple):
@@ -21,6 +22,7 @@ class Service(NamedTuple):
     version: str | None = None
     started_at: float | None = None
     processes: tuple[Process, ...] = ()
+    on_demand: bool = False  # A hook started it, and it exits when idle.
 
 
 def announce(project: Project, children: dict[str, int]) -> None:
@@ -58,7 +60,8 @@ def find(project: Project) -> Service:
             continue  # It has gone.
     if not alive or alive[0].pid != supervisor:
         return Service(running=False)
-    return Service(True, supervisor, record["version"], record["started_at"], tuple(alive))
+    version, on_demand = record["version"], ON_DEMAND in record["command"]
+    return Service(True, supervisor, version, record["started_at"], tuple(alive), on_demand)
 
 
 def code_was_replaced() -> bool:

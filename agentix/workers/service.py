@@ -29,6 +29,8 @@ def run(
     mains = [each for each in projects.worktrees(workspace.project) if each.name == MAIN_WORKTREE]
     workspace = Workspace(mains[0] if mains else workspace.project)  # Linked worktrees come and go.
     project, settings = workspace.project, workspace.settings.worker
+    if not exit_when_idle:
+        control.make_way(project)
     with control.exclusive(project):
         os.chdir(project.state)
         log.configure(project, workspace.redactor.text, echo=echo)

@@ -101,3 +101,8 @@ def test_an_export_to_a_closed_pipe_says_nothing(repo, form):
         command = [*AGENTIX, "export", "--format", form]
         done = subprocess.run(command, cwd=repo.root, stdout=pipe, stderr=subprocess.PIPE)
     assert done.stderr == b""
+
+
+def test_a_dash_is_standard_input_and_not_the_text(repo):
+    assert repo.run("remember", "-", stdin="- Use cents\n").returncode == 0
+    assert [node["text"] for node in repo.nodes()] == ["- Use cents"]

@@ -11,7 +11,7 @@ from agentix.hosts.contract import Stamp
 from agentix.queue import doorbell
 from agentix.queue.producer import enqueue
 from agentix.respond.handling import respond
-from agentix.workers.autostart import wake
+from agentix.workers.autostart import spawn, start_on_demand, wake
 from tests.crash.processes import alive, members, read_event, start_service, tally
 from tests.crash.rig import SLOW
 from tests.support import wait_for
@@ -43,6 +43,25 @@ def test_start_status_and_stop(repo):
     assert (second.returncode, "running already" in second.stderr) == (1, True)
     assert repo.ask("worker", "stop")["running"] is False
     assert not any(alive(each["pid"]) for each in started["processes"])
+
+
+@pytest.mark.parametrize("command", ["worker stop", "uninstall"])
+def test_a_service_that_is_still_starting_is_stopped_too(repo, command):
+    start_on_demand(repo.project)
+    assert repo.ask(*command.split()).code == 0
+    wait_for(lambda: not in_project(repo), "the service to exit", seconds=15)
+
+
+def test_a_service_that_a_hook_started_yields_to_one_that_is_asked_for(repo):
+    start_on_demand(repo.project)
+    started = repo.ask("worker", "start", "--workers", 3)
+    assert (started["on_demand"], "worker-3" in members(repo)) == (False, True)
+    repo.ask("worker", "stop")
+    start_on_demand(repo.project)
+    foreground = spawn(repo.project)
+    wait_for(lambda: repo.ask("worker", "status")["pid"] == foreground.pid)
+    foreground.terminate()
+    assert foreground.wait(30) == 0
 
 
 def test_many_conversations_share_one_service_that_leaves_no_orphan(repo):
