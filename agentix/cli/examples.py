@@ -28,7 +28,7 @@ EXAMPLES = {
     "ledger": "ledger --gate guard",
     "baseline": "baseline list",
     "effort": 'effort "change the refund window" --path refunds.py',
-    "cycle": "cycle status",
+    "cycle": "cycle show",
     "task": "task claim PAY-12 --owner builder --path refunds.py",
     "restore-point": "restore-point list",
     "queue": "queue list --state dead",

@@ -13,6 +13,7 @@ TOOLS: dict[tuple[str, ...], str] = {
     ("remember",): "remember",
     ("memory", "feedback"): "feedback",
     ("verify",): "verify",
+    ("cycle",): "cycle",
 }
 
 

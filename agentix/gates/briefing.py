@@ -18,7 +18,9 @@ def for_task(workspace: Workspace, task: str, paths: Sequence[str], *, budget: i
     contradicted = values.contradicted_by_prompt(values.validated(workspace), task)
     required = brief.items(nodes.load(workspace, [value.id for value in contradicted]))
     required += _protected(workspace, paths)
-    return brief.for_task(workspace, task, paths=paths, budget=budget, required=required)
+    return brief.for_task(
+        workspace, task, paths=paths, budget=budget, required=required, in_hook=workspace.in_hook
+    )
 
 
 def _protected(workspace: Workspace, paths: Sequence[str]) -> list[Item]:

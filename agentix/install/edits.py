@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from agentix import files, git
-from agentix.install import command, jsontext, servers
+from agentix.install import command, jsontext, servers, skills
 from agentix.install.hosts import WIRING, Entry, user_mcp_path
 from agentix.install.journal import Edit
 from agentix.project import Project
@@ -42,7 +42,11 @@ def for_hosts(
             wanted.append(_server(name, os.path.join(worktree.root, mcp_file), mcp_file in tracked))
         for edit in wanted:
             edits[edit.path] = _both(edits[edit.path], edit) if edit.path in edits else edit
-    return [_confined(worktree, edit) for edit in edits.values()]
+    taught = (
+        skills.edit(os.path.join(worktree.root, path), text, shared=path in tracked)
+        for path, text in skills.texts(names).items()
+    )
+    return [_confined(worktree, edit) for edit in (*edits.values(), *taught)]
 
 
 def for_user(name: str) -> Edit:
@@ -51,7 +55,7 @@ def for_user(name: str) -> Edit:
 
 def paths(names: Sequence[str]) -> list[str]:
     both = (path for name in names for path in (WIRING[name].hooks_file, WIRING[name].mcp_file))
-    return list(dict.fromkeys(both))
+    return list(dict.fromkeys([*both, *skills.texts(names)]))
 
 
 def exclusion(project: Project, names: Sequence[str]) -> Edit:

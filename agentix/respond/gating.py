@@ -2,12 +2,15 @@
 
 from agentix.activity import Type
 from agentix.hosts.contract import Answer
+from agentix.respond import cycle
 from agentix.respond.event import Advice, Advisers, Event
 
 
 def stop_gate(event: Event) -> Advice | None:
     workspace, activity = event.workspace, event.activity
     if activity.failed or not workspace.settings.gates.stop:  # The user broke the turn off.
+        return None
+    if cycle.holds_the_stop(event):
         return None
     from agentix.gates import turns
 

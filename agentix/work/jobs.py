@@ -1,5 +1,6 @@
 """Upkeep of the task board, the leases and the restore points."""
 
+from agentix.activity import Activity, Type
 from agentix.capture.readers import Readers
 from agentix.queue.job import Effect, Kind, Task
 from agentix.store.connection import Store
@@ -27,8 +28,16 @@ def expire_points(workspace: Workspace) -> Effect:
     return lambda _: f"{len(expired)} restore points expired"
 
 
+def file_cycle(workspace: Workspace, _activity_id: int, activity: Activity) -> Effect | None:
+    if not isinstance(activity.arguments, dict) or "cycle" not in activity.arguments:
+        return None
+    from agentix.work.cycle import filing
+
+    return filing.read(workspace, activity)
+
+
 TASKS = (
     Task(Kind("recover_claims"), recover_claims, 5),
     Task(Kind("expire_points", timeout=600, long=True), expire_points, 15),
 )
-READERS: Readers = {}
+READERS: Readers = {Type.VERDICT: (file_cycle,)}
