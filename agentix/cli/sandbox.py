@@ -8,8 +8,12 @@ from agentix.errors import Refused
 from agentix.store.faults import is_denied_write
 from agentix.store.opening import is_read_only
 
+_TASK_VERBS = "add claim next lease renew release note block split submit approve reject"
 # The MCP server runs outside the sandbox. A command's first words, and the tool that does the same.
 TOOLS: dict[tuple[str, ...], str] = {
+    **{("task", verb): "task" for verb in _TASK_VERBS.split()},
+    ("restore-point", "create"): "restore_point",
+    ("restore-point", "preview"): "restore_point",
     ("remember",): "remember",
     ("memory", "feedback"): "feedback",
     ("verify",): "verify",

@@ -8,6 +8,7 @@ from agentix.activity import Activity, Type, headline
 from agentix.errors import AgentixError
 from agentix.hosts.contract import Answer
 from agentix.respond.event import Advice, Advisers, Event
+from agentix.respond.tasks import save_first
 
 if TYPE_CHECKING:
     from agentix.gates.guard.judging import Effect, Judgement
@@ -41,8 +42,11 @@ def _ask(event: Event, judgement: "Judgement", told: str, warnings: str) -> Advi
     project = event.workspace.project
     if used := approvals.use(project, event.raw):
         record = _record(event, judgement, "allowed", f"a person approved {used.id}")
-        return Advice(Answer(context=warnings), (record,))
+        saved = _saved(event, judgement)
+        context = "\n".join(filter(None, [warnings, saved and f"agentix:{saved}"]))
+        return Advice(Answer(context=context), (record,))
     if event.can_ask:
+        told += _saved(event, judgement)
         return Advice(Answer(context=warnings, ask=told), (_record(event, judgement, "asked"),))
     try:
         reason = told.removeprefix("agentix: ")
@@ -54,6 +58,10 @@ def _ask(event: Event, judgement: "Judgement", told: str, warnings: str) -> Advi
     except (OSError, AgentixError):
         id, step = "", "No approval can be recorded just now. Ask the user to do it themselves."
     return Advice(Answer(deny=f"{told} {step}"), (_record(event, judgement, "blocked", id=id),))
+
+
+def _saved(event: Event, judgement: "Judgement") -> str:
+    return f" {save_first(event)}" if judgement.destroys_work else ""
 
 
 def _record(

@@ -20,8 +20,10 @@ def recover_claims(workspace: Workspace) -> Effect:
 
 
 def expire_points(workspace: Workspace) -> Effect:
+    from agentix.work.leases import holders
     from agentix.work.restore import points
 
+    holders.sweep(workspace.project)
     if workspace.settings_error:
         return lambda _: "nothing expired: the broken config may ask to keep more"
     expired = points.expire(workspace)

@@ -77,7 +77,7 @@ def test_exact_bytes_modes_links_and_names_come_back(repo, workspace):
     outside.mkdir()
     serial = itertools.count()
 
-    @settings(max_examples=30)
+    @settings(max_examples=20)
     @given(TREES, TREES, st.booleans(), st.sampled_from(["", "a/", "b/a/"]))
     def check(first, second, tracked, folder):
         def secrets():

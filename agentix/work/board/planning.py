@@ -1,5 +1,6 @@
 """Shaping the graph: what a directing agent or a person does without holding a task."""
 
+import itertools
 import json
 import time
 from collections.abc import Sequence
@@ -116,6 +117,13 @@ def split(
         _link(store, id, [part.id for part in parts])
         moves.move(store, task, State.BACKLOG, "split", texts.actor(workspace, by), reason="")
         return Page([reading.get(store, part.id) for part in parts], len(parts))
+
+
+def numbered(workspace: Workspace, id: str, titles: Sequence[str]) -> list[Draft]:
+    """Parts for `split`, under the next free ids."""
+    ids = (f"{id}.{number}" for number in itertools.count(1))
+    free = (each for each in ids if not reading.find(workspace.store, each))
+    return [Draft(next(free), title, tier=Tier.LOW) for title in titles if title.strip()]
 
 
 def retry(workspace: Workspace, id: str, *, by: str = "", revision: int | None = None) -> Task:

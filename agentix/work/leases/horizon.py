@@ -3,16 +3,18 @@
 It is written under the store's write lock, and may be late but is never early.
 """
 
+import os
 import time
 
 from agentix import files
-from agentix.project import Project
+from agentix.project import TEAM_FILE, Project
 
 _NAME = "leased-until"
 
 
 def any_lease(project: Project) -> bool:
-    return time.time() <= read(project)
+    """Whether there may be one. A teammate's lease arrives without this file being written."""
+    return time.time() <= read(project) or os.path.exists(project.path(TEAM_FILE))
 
 
 def read(project: Project) -> int:

@@ -12,7 +12,7 @@ PEOPLE_ONLY = {
     "contracts": "override",
     "guard": "add remove accept",
 }
-_ASKED = {"queue": "cancel prune pause", "restore-point": "apply"}
+_ASKED = {"queue": "cancel prune pause", "restore-point": "apply delete"}
 _TELL_THE_USER = "If it is needed, ask the user to run it in their own terminal."
 
 
