@@ -21,6 +21,13 @@ from agentix.workers.presence import Service
 
 _LOW_DISK_BYTES = 10_000_000
 _LOCK_PATIENCE_SECONDS = 0.5
+_COUNTS = (
+    # The record of a brief travels as an activity, but is nothing that was captured.
+    "SELECT (SELECT count(*) FROM activity) "
+    "- (SELECT count(*) FROM brief JOIN activity ON activity.id = brief.activity_id)",
+    "SELECT count(*) FROM observation",
+    "SELECT count(*) FROM node",
+)
 
 
 class Summary(NamedTuple):
@@ -47,10 +54,7 @@ def status(project: Project) -> Summary:
     counts: list[int | None] = [None] * 3
     try:
         with closing(opening.open_store(project, busy_seconds=_LOCK_PATIENCE_SECONDS)) as store:
-            counts = [
-                store.value(f"SELECT count(*) FROM {t}")
-                for t in ("activity", "observation", "node")
-            ]
+            counts = [store.value(sql) for sql in _COUNTS]
             jobs = statistics.total(statistics.by_kind(store))
             problems += [*queue_problems(store, jobs), *(_lock_problems(store) if spooled else ())]
     except NoStore:

@@ -63,7 +63,8 @@ def test_a_recording_replays_once(repo, name):
     # The second start is briefed on what the first taught, and that brief is recorded.
     assert [each for each in again if each.type != "shown"] == first
     assert repo.store.value("SELECT count(*) FROM job WHERE kind = 'observe'") == len(again)
-    assert repo.ask("status")["trouble"] == []
+    status = repo.ask("status")
+    assert (status["activities"], status["trouble"]) == (len(first), [])
 
 
 def test_what_the_host_hides_stays_unknown(repo):
