@@ -48,13 +48,15 @@ def run(
     check: bool = False,
     stdin: int | None = subprocess.DEVNULL,
     env: Mapping[str, str] | None = None,
+    recorded_as: str = "",
 ) -> Ran:
     """A string goes through the shell. `check` takes snapshots even for an unknown command.
 
+    `recorded_as` is the line without what only this one run needs, as memory may repeat it.
     The origin is a hook's, as here too agentix saw for itself what ran and on which files.
     """
     call = os.urandom(8).hex()
-    line = command if isinstance(command, str) else shlex.join(command)
+    line = recorded_as or (command if isinstance(command, str) else shlex.join(command))
     told = Activity(HOST, "run", call, Type.COMMAND, time.time(), call=call, cwd=cwd, command=line)
     told = preparation.located(workspace.project, told)
     check = check or preparation.is_check(told)

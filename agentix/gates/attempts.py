@@ -65,7 +65,7 @@ def attempt(
         if recording:  # Through the environment, which also reaches a pytest behind `make`.
             env |= recording.environment | {"PYTEST_ADDOPTS": " ".join(recording.arguments)}
             line = recording.reaching(line)
-        ran = running.run(workspace, line, timeout=seconds, check=True, env=env)
+        ran = running.run(workspace, line, timeout=seconds, check=True, env=env, recorded_as=shown)
         output = workspace.redactor.text(ran.finished.output.decode(errors="replace"))
         result, doubt = _result(check, ran, output)
         if report:

@@ -30,6 +30,14 @@ def test_a_pass_is_stored_as_a_receipt_for_this_subject(shop):
     assert shop.git("status", "--porcelain") == ""
 
 
+def test_the_command_is_learned_without_the_report_of_one_run(shop):
+    shop.configure(checks={"test": "pytest -q"})
+    shop.ask("verify")
+    shop.ask("queue", "drain")
+    [learned] = shop.ask("memory", "list", "--kind", "command")["items"]
+    assert learned["title"] == "Test with `pytest -q`"
+
+
 def test_stale_evidence(shop):
     shop.replace("cart.py", FIX, f"({FIX})")
     agent = QuickAgent(shop)
