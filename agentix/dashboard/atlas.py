@@ -5,10 +5,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from agentix.code import structure
-from agentix.memory import nodes, why
+from agentix.memory import nodes
+from agentix.results import Page
 from agentix.workspace import Workspace
 
 _PLACES, _NODES = 40, 12
+_CANDIDATES = 3000
 _RADIUS = 250
 
 
@@ -50,12 +52,7 @@ def atlas(workspace: Workspace, under: str, *, code: bool, knowledge: bool) -> A
         total = graph.total - len(places)
     known = []
     if knowledge:
-        anchored = "id IN (SELECT node_id FROM anchor)"
-        page = (
-            nodes.in_use(workspace, anchored, limit=_NODES)
-            if under == "."
-            else why.why(workspace, under, limit=_NODES)
-        )
+        page = _knowledge(workspace, under)
         total += page.total - len(page.items)
         for node in page.items:
             homes = Counter(_home(path, under, places) for path in node.paths)
@@ -71,6 +68,15 @@ def atlas(workspace: Workspace, under: str, *, code: bool, knowledge: bool) -> A
         total + len(points),
         links,
     )
+
+
+def _knowledge(workspace: Workspace, under: str) -> Page[nodes.Node]:
+    """The best of the nodes about a place, or of the first few thousand where there are more."""
+    # "0" follows "/", so the range holds what is in the folder.
+    inside = "1 = 1" if under == "." else "path = ? OR (path > ? AND path < ?)"
+    values = () if under == "." else (under, f"{under}/", f"{under}0")
+    some = f"id IN (SELECT node_id FROM anchor WHERE {inside} LIMIT {_CANDIDATES})"
+    return nodes.in_use(workspace, some, *values, limit=_NODES)
 
 
 def _place(path: str, under: str, files: int) -> Point:

@@ -10,6 +10,8 @@ from agentix.memory.knowledge import REVISION
 from agentix.queue import statistics
 from agentix.queue.job import State
 from agentix.store import meta
+from agentix.work.board import reading
+from agentix.work.leases import tenures
 from agentix.workspace import Workspace
 
 BEAT_SECONDS = 1
@@ -37,6 +39,7 @@ class Pulse:
             depth = spooled + counts[State.PENDING] + counts[State.RETRY]
             self.samples.append(Sample(time.time(), depth, latency and latency.p90))
         newest = [store.value(f"SELECT max(id) FROM {table}") for table in ("activity", "ledger")]
+        newest += [reading.boards(store), tenures.live(store)]
         return repr(
             (kinds, spooled, newest, meta.get(store, REVISION), approvals.pending(here.project))
         )

@@ -15,8 +15,9 @@ from agentix.queue.claims import TICK_SECONDS
 from agentix.queue.job import State as JobState
 from agentix.queue.statistics import Tick
 from agentix.results import age, duration, iso_time
+from agentix.work.board.model import State as TaskState
 
-NAVIGATION = ("overview", "queue", "memory", "review", "graph", "conversations", "gates")
+NAVIGATION = ("overview", "queue", "memory", "review", "graph", "conversations", "gates", "board")
 PAGES = (*NAVIGATION, "job", "node", "conversation", "needs")
 
 
@@ -60,6 +61,7 @@ _TEMPLATES.globals.update(
     Kind=Kind,
     State=State,
     JobState=JobState,
+    TaskState=TaskState,
     Reason=Reason,
     Verdict=Verdict,
     now=time.time,

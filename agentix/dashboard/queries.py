@@ -23,6 +23,11 @@ from agentix.recall import conversations as talks
 from agentix.recall import search
 from agentix.recall import stats as usage
 from agentix.results import Page
+from agentix.work.board import model as board
+from agentix.work.board import reading
+from agentix.work.effort import predictions as effort
+from agentix.work.leases import tenures
+from agentix.work.restore import points
 from agentix.workers.overview import Overview, overview
 from agentix.workspace import Workspace
 
@@ -152,11 +157,42 @@ def approvals(here: Workspace) -> Page[leaves.Approval]:
     return Page(waiting, len(waiting))
 
 
+def predictions(here: Workspace, limit: Limit = 10, offset: Offset = 0) -> Page[effort.Graded]:
+    return effort.listed(here.store, limit=limit, offset=offset)
+
+
+def boards(here: Workspace) -> Page[board.Board]:
+    return reading.boards(here.store)
+
+
+def tasks(
+    here: Workspace,
+    name: str | None = None,
+    state: board.State | None = None,
+    limit: Limit = 20,
+    offset: Offset = 0,
+) -> Page[board.Task]:
+    return reading.listed(here.store, board=name, state=state, limit=limit, offset=offset)
+
+
+def leases(here: Workspace, limit: Limit = 15, offset: Offset = 0) -> Page[tenures.LeasedPath]:
+    return tenures.listed(here.store, limit=limit, offset=offset)
+
+
+def modules(here: Workspace, limit: Limit = 10) -> Page[reading.ModuleTime]:
+    return reading.time_by_module(here.store, limit=limit)
+
+
+def restore_points(here: Workspace, limit: Limit = 10, offset: Offset = 0) -> Page[points.Point]:
+    return points.listed(here, limit=limit, offset=offset)
+
+
 QUERIES: dict[str, Callable[..., Any]] = {
     query.__name__: query
     for query in (
         *(status, health, stats, queue, throughput, jobs, job),
         *(memory, node, evidence, history, sources, review, graph, impact),
         *(conversations, conversation, timeline, ledger, contracts, approvals),
+        *(predictions, boards, tasks, leases, modules, restore_points),
     )
 }

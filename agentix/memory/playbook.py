@@ -117,8 +117,8 @@ def retire_harmful(store: Store, *, min_trials: int) -> list[str]:
 
 def harmful(store: Store, condition: str, *, min_trials: int) -> list[tuple[str, str]]:
     """Ids with their record. Trials from before a person's last word for a node do not count."""
-    found = []
-    sql = f"SELECT id FROM node WHERE {_TRIED} AND {condition} ORDER BY id"
+    found, tried = [], "SELECT node_id FROM trial"
+    sql = f"SELECT id FROM node WHERE id IN ({tried}) AND {_TRIED} AND {condition} ORDER BY id"
     for (id,) in store.rows(sql, min_trials):
         pardons = (r.at for r in rulings.of(store, id) if r.draft or r.action is Action.RESTORE)
         sql = "SELECT count(*), sum(helped) FROM trial WHERE node_id = ? AND at > ?"

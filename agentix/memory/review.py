@@ -1,8 +1,10 @@
 """What in memory needs a person."""
 
+import sys
 import time
 from contextlib import closing
 from enum import StrEnum
+from functools import cache
 from typing import NamedTuple
 
 from agentix.memory import nodes, playbook
@@ -59,37 +61,55 @@ def pending(
     offset: int = 0,
     for_agent: bool = False,
 ) -> Page[Item]:
-    asked = questions(workspace, reason)
-    found = items(workspace, asked[offset : offset + limit], for_agent=for_agent)
-    return Page(found, len(asked), offset)
+    urgent = _urgent(workspace, reason)
+    asked = urgent[offset : offset + limit]
+    proposed = _proposed(workspace, reason, limit - len(asked), max(offset - len(urgent), 0))
+    found = items(workspace, asked + proposed.items, for_agent=for_agent)
+    return Page(found, len(urgent) + proposed.total, offset)
 
 
 def questions(workspace: Workspace, reason: Reason | None = None) -> list[Question]:
-    store, now = workspace.store, time.time()
-    living = f"FROM node WHERE state <> 'obsolete' AND {nodes.UNEXPIRED}"
-    rows = store.rows(
-        f"SELECT id, quarantine, state = 'proposed' AND kind NOT IN ({marks(_RECORDS)}) {living} "
-        "ORDER BY occurrences DESC, updated_at DESC, id",
-        *(*_RECORDS, now),
+    return _urgent(workspace, reason) + _proposed(workspace, reason, sys.maxsize, 0).items
+
+
+def _proposed(
+    workspace: Workspace, reason: Reason | None, limit: int, offset: int
+) -> Page[Question]:
+    """After an import there are very many, so the store pages them."""
+    if reason not in (None, Reason.PROPOSED):
+        return Page([], 0)
+    store, values = workspace.store, (*_RECORDS, time.time())
+    found = (
+        "FROM node WHERE state = 'proposed' AND quarantine = '' "
+        f"AND kind NOT IN ({marks(_RECORDS)}) AND {nodes.UNEXPIRED}"
     )
-    usable = {id for id, quarantine, _ in rows if not quarantine}
-    found = [Question(Reason.QUARANTINED, id, why) for id, why, _ in rows if why]
-    found += [Question(Reason.PROPOSED, id) for id, why, proposed in rows if proposed and not why]
+    sql = f"SELECT id {found} ORDER BY occurrences DESC, updated_at DESC LIMIT ? OFFSET ?"
+    asked = [Question(Reason.PROPOSED, id) for (id,) in store.rows(sql, *values, limit, offset)]
+    return Page(asked, store.value(f"SELECT count(*) {found}", *values))
+
+
+def _urgent(workspace: Workspace, reason: Reason | None) -> list[Question]:
+    store, now = workspace.store, time.time()
+    living = f"FROM node WHERE state IN ('proposed', 'validated') AND {nodes.UNEXPIRED}"
+    held = store.rows(f"SELECT id, quarantine {living} AND quarantine > '' ORDER BY id", now)
+    found = []
     if reason in (None, Reason.SUSPECT):
-        found += [
-            Question(Reason.SUSPECT, id) for id in sorted(nodes.suspect_ids(workspace) & usable)
-        ]
+        found += [Question(Reason.SUSPECT, id) for id in sorted(nodes.suspect_ids(workspace))]
     trials = workspace.settings.memory.min_trials
     harmful = playbook.harmful(store, playbook.PROTECTED, min_trials=trials)
-    found += [Question(Reason.HARMFUL, id, why) for id, why in harmful if id in usable]
+    found += [Question(Reason.HARMFUL, id, why) for id, why in harmful]
     if reason in (None, Reason.CONFLICT, Reason.DUPLICATE):
-        found += [q for q in _pairs(workspace) if q.id in usable and q.other in usable]
-    return [
-        each
-        for wanted in ([reason] if reason else Reason)
-        for each in found
-        if each.reason is wanted
-    ]
+        found += _pairs(workspace)
+
+    @cache
+    def usable(id: str) -> bool:
+        return not id or bool(
+            store.value(f"SELECT 1 {living} AND quarantine = '' AND id = ?", now, id)
+        )
+
+    found = [each for each in found if usable(each.id) and usable(each.other)]
+    found += [Question(Reason.QUARANTINED, id, why) for id, why in held]
+    return [q for wanted in ([reason] if reason else Reason) for q in found if q.reason is wanted]
 
 
 def items(workspace: Workspace, asked: list[Question], *, for_agent: bool = False) -> list[Item]:

@@ -52,8 +52,9 @@ def stats(workspace: Workspace) -> Stats:
         [items] = totals(f"SELECT count(*) FROM shown {where}", occasion)
         shown.append(Briefs(occasion, briefs, items, size))
     often = store.rows(
-        "SELECT node.id, count(*), title FROM shown JOIN node ON node.id = node_id "
-        "WHERE quarantine = '' GROUP BY node.id, title ORDER BY count(*) DESC, node.id LIMIT ?",
+        "SELECT node.id, times, title FROM "
+        "(SELECT node_id, count(*) AS times FROM shown GROUP BY node_id) AS counted "
+        "JOIN node ON node.id = node_id WHERE quarantine = '' ORDER BY times DESC, node.id LIMIT ?",
         _MOST_SHOWN,
     )
     # A cure that is offered at each of three failing runs was tried once.

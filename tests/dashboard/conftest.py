@@ -39,6 +39,10 @@ def filled(repo):
         edit(),
         passing_run(),
     )
+    repo.ask("task", "add", "T1", MARKUP)
+    repo.ask("task", "claim", "T1", "--owner", "builder", "--path", ODD_FILE)
+    repo.ask("restore-point", "create")
+    repo.ask("effort", MARKUP, "--path", "cart.py")
     repo.dead = enqueue(repo.store, OBSERVE, MARKUP)
     repo.drain()
     agent = repo.agent()

@@ -56,7 +56,13 @@ def test_markup_stays_text_on_every_page(filled, page):
         "conversation?session=s1",
         "gates",
     ]
-    marked += ["queue?state=dead", f"job?id={filled.dead}", f"node?id={cure}", "graph?table=yes"]
+    marked += [
+        "queue?state=dead",
+        f"job?id={filled.dead}",
+        f"node?id={cure}",
+        "graph?table=yes",
+        "board",
+    ]
     with serving(filled) as address:
         page.goto(address)
         for path in marked:

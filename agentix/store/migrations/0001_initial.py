@@ -163,6 +163,7 @@ class Node(Table):
     class Meta:
         indexes = (
             (("kind", "updated_at"), False),
+            (("state", "quarantine", "occurrences", "updated_at", "kind", "expires_at"), False),
             SQL("CREATE INDEX node_pinned ON node (updated_at) WHERE pinned = 1"),
             SQL("CREATE INDEX node_expiring ON node (expires_at) WHERE expires_at IS NOT NULL"),
         )
