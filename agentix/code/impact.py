@@ -5,10 +5,11 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
-from agentix.code import file_roles, languages
+from agentix.code import file_roles, languages, web
 from agentix.code.graph import GapKind, Graph, Target, family
 from agentix.code.index import CodeIndex
 from agentix.code.references import How, References
+from agentix.code.web import reach
 from agentix.workspace import Workspace
 
 # Counted in files that are not tests.
@@ -53,12 +54,17 @@ def impact(workspace: Workspace, target: str, *, limit: int = 50) -> Impact:
 def impact_in(graph: Graph, target: Target, *, limit: int) -> Impact:
     """For a caller with several targets, as loading the graph takes most of the time."""
     reached = graph.dependants(target.path)
-    uses = list(_uses(graph, target))
+    styled = [
+        Item(place, distance, reason, place.partition("::")[0] in graph.pure_tests)
+        for place, distance, reason in reach.users(graph, target)
+    ]
+    places = {item.target for item in styled}
+    uses = [*styled, *(item for item in _uses(graph, target) if item.target not in places)]
     named = {item.target.partition("::")[0] for item in uses}
     items = [*uses, *(item for item in _importers(graph, reached) if item.target not in named)]
     tests = graph.tests & reached.keys()
     users = len(named - graph.pure_tests - {target.path})
-    files = len(reached.keys() - graph.pure_tests - {target.path})
+    files = len((reached.keys() | named) - graph.pure_tests - {target.path})
     untested = not tests and not file_roles.is_document(target.path)
     known = Risk.LOW
     if users >= _HIGH_USERS:
@@ -108,6 +114,8 @@ def _gaps(graph: Graph, path: str) -> list[str]:
     if file_roles.is_configuration(path):
         return [f"{path} is configuration, whose effects imports do not show"]
     if not languages.name_of(path):
+        if path.endswith(web.STYLES):
+            return [f"{path} also styles markup whose class names are made at run time"]
         traced = path in graph.importers or file_roles.is_document(path)
         return [] if traced else [f"{path} is not in a language that is parsed"]
     gaps = [gap for gap in graph.gaps if family(gap.path) == family(path)]

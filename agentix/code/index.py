@@ -40,6 +40,10 @@ CREATE TABLE symbol (
     start_line INTEGER NOT NULL, end_line INTEGER NOT NULL, hash TEXT NOT NULL,
     signature TEXT NOT NULL, doc TEXT NOT NULL, PRIMARY KEY (path, position)
 ) WITHOUT ROWID;
+CREATE TABLE web_use (
+    path TEXT, name TEXT, line INTEGER, form TEXT, PRIMARY KEY (path, name, form)
+) WITHOUT ROWID;
+CREATE INDEX web_use_name ON web_use (name);
 CREATE TABLE link (path TEXT PRIMARY KEY, edges TEXT, gaps TEXT, bindings TEXT, asked BLOB);
 CREATE TABLE lost (hash TEXT PRIMARY KEY, since REAL NOT NULL) WITHOUT ROWID;
 CREATE TABLE shift (path TEXT PRIMARY KEY, came_or_went INTEGER NOT NULL) WITHOUT ROWID
@@ -204,10 +208,12 @@ class CodeIndex:
                     cache.run_many("INSERT INTO usage VALUES (?,?,?,?)", uses)
                     symbols = (symbol for entry in entries for symbol in entry.symbols)
                     cache.run_many("INSERT INTO symbol VALUES (?,?,?,?,?,?,?,?,?)", symbols)
+                    web_uses = (use for entry in entries for use in entry.web_uses)
+                    cache.run_many("INSERT INTO web_use VALUES (?,?,?,?)", web_uses)
                 advance(len(entries))
 
     def _forget(self, paths: Sequence[Sequence[str]]) -> None:
-        for table in ("file", "usage", "symbol", "link"):
+        for table in ("file", "usage", "symbol", "web_use", "link"):
             self.cache.run_many(f"DELETE FROM {table} WHERE path = ?", paths)
 
     def _inside(self, path: str) -> bool:

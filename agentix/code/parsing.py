@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from agentix.code import languages
+from agentix.code import languages, web
 from agentix.code.canonical import Canonical, digest
 from agentix.code.languages.contract import SCOPE, Definition, Import, Language, Mode
 from agentix.code.languages.contract import text as text_of
@@ -37,6 +37,17 @@ class _Found(NamedTuple):
 
 
 def parse(path: str, text: str) -> Outline:
+    outline = _code(path, text)
+    is_dense = len(text) > _MINIFIED_BYTES + _MINIFIED_LINE * text.count("\n")
+    if is_dense or ".min." in path or not path.endswith((*web.HTML, *web.JSX, *web.STYLES, ".ts")):
+        return outline
+    from agentix.code.web.outline import symbols, uses
+
+    together = sorted((*outline.symbols, *symbols(path, text)), key=lambda each: each.start_line)
+    return outline._replace(symbols=tuple(together), web_uses=tuple(uses(path, text)))
+
+
+def _code(path: str, text: str) -> Outline:
     language = languages.of(path)
     data = text.encode(errors="replace")
     bundled = path.endswith(".min.js")  # It holds what it imports, so skipping it leaves no gap.

@@ -9,8 +9,6 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from agentix.code import languages
-
 if TYPE_CHECKING:
     from agentix.privacy.redactor import Redactor
     from agentix.workspace import Workspace
@@ -40,6 +38,7 @@ class Entry(NamedTuple):
     calls: str = "{}"
     bases: str = "{}"
     symbols: Sequence[tuple[Any, ...]] = ()
+    web_uses: Sequence[tuple[Any, ...]] = ()
 
 
 def read_all(workspace: "Workspace", paths: list[str], *, parallel: bool) -> Iterator[list[Entry]]:
@@ -73,14 +72,15 @@ def read(root: str, path: str, redactor: "Redactor") -> Entry:
         return _unread(root, path)
     outline = parse(path, text)
     reading = (Reading.PARTIAL if outline.partial else Reading.WHOLE).value
-    if not languages.name_of(path):
-        return Entry(path, outline.hash, outline.frame, reading)
     imports, calls, bases = (
         json.dumps(each, separators=(",", ":"), ensure_ascii=False)
         for each in (outline.imports, outline.calls, outline.bases)
     )
     symbols = [(path, number, *symbol) for number, symbol in enumerate(outline.symbols)]
-    return Entry(path, *outline[:2], reading, outline.has_tests, imports, calls, bases, symbols)
+    uses = [(path, *use) for use in outline.web_uses]
+    return Entry(
+        path, *outline[:2], reading, outline.has_tests, imports, calls, bases, symbols, uses
+    )
 
 
 def _unread(root: str, path: str) -> Entry:

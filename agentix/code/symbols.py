@@ -31,6 +31,7 @@ class Outline(NamedTuple):
     bases: dict[str, list[str]]
     partial: bool = False
     has_tests: bool = False
+    web_uses: tuple[tuple[str, int, str], ...] = ()  # Of classes, tokens and stylesheets.
 
 
 @lru_cache(maxsize=32)

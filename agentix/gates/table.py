@@ -1,6 +1,6 @@
 """The gates. A new one is a module with `judge(case) -> Judgement`, and a line in `GATES`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from enum import Flag, auto
 from importlib import import_module
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from agentix.checks.result import Verdict
 from agentix.errors import AgentixError, BadInput
 from agentix.gates import policy
+from agentix.gates.frontend import scope
 from agentix.gates.gate import Case, Finding, Judgement
 from agentix.gates.ledger import Entry, Outcome
 from agentix.gates.policy import Level
@@ -28,6 +29,7 @@ class Gate(NamedTuple):
     stages: Stage
     level: Level  # For an agent's commit, and in `verify`.
     for_people: Level = Level.WARN
+    applies: Callable[[Case], bool] = lambda _: True  # Where it does not, it is not even listed.
 
 
 _STATIC = Stage.COMMIT | Stage.VERIFY
@@ -45,6 +47,10 @@ GATES = (
     Gate("invisible", "static.hidden_text:invisible", _STATIC, Level.WARN),
     Gate("access", "static.access", _STATIC, Level.WARN),
     Gate("duplicates", "static.duplicates", _STATIC, Level.WARN),
+    Gate("controls", "frontend.controls", _STATIC, Level.BLOCK, applies=scope.is_touched),
+    Gate("styles", "frontend.style_history", _STATIC, Level.BLOCK, applies=scope.is_touched),
+    Gate("dialogs", "frontend.dialogs", _STATIC, Level.WARN, applies=scope.is_touched),
+    Gate("tokens", "frontend.tokens", _STATIC, Level.WARN, applies=scope.is_touched),
 )
 
 
@@ -79,11 +85,13 @@ def of(stage: Stage) -> list[Gate]:
 
 
 def judge(
-    case: Case, gates: Iterable[Gate], *, person: bool = False, limit: int = MAX_FINDINGS
+    case: Case, gates: Sequence[Gate], *, person: bool = False, limit: int = MAX_FINDINGS
 ) -> list[GateState]:
     """A gate that crashes gives `ERROR`, and the others still run."""
     return [
-        _state(case, gate, level_of(case.workspace, gate, person=person), limit) for gate in gates
+        _state(case, gate, level_of(case.workspace, gate, person=person), limit)
+        for gate in gates
+        if len(gates) == 1 or gate.applies(case)
     ]
 
 

@@ -4,4 +4,13 @@ from agentix.settings.section import Section
 
 
 class Frontend(Section):
-    """Frontend."""
+    """The front-end gates."""
+
+    alert: str = ""
+    """What the project uses in place of the browser's `alert`. Unset, it is found by its name."""
+
+    confirm: str = ""
+    """The same for `confirm`."""
+
+    prompt: str = ""
+    """The same for `prompt`."""

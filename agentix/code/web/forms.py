@@ -1,0 +1,121 @@
+"""The form controls of a page or a component, and what each one promises."""
+
+import re
+from typing import NamedTuple
+
+from agentix.code.web.markup import SPREAD, Element, is_computed
+
+NATIVE = ("input", "select", "textarea")
+_ROLES = ("combobox", "listbox", "textbox", "checkbox", "switch", "radiogroup", "slider")
+_COMPONENT = (
+    r"(?i)(?:input|select|combo-?box|dropdown|autocomplete|field|textarea|checkbox|picker)$"
+)
+_BUTTONS = ("submit", "button", "reset", "image")
+_LISTS = ("options", "items", "choices", "data", "data-options")
+_LABELS = ("label", "aria-label", "aria-labelledby", "title")
+MADE_BY_CODE = "{options}"
+
+
+class Control(NamedTuple):
+    tag: str
+    line: int
+    end_line: int
+    form: str  # Empty outside one.
+    name: str
+    id: str
+    label: str
+    type: str
+    required: bool
+    pattern: str
+    options: tuple[str, ...]  # With MADE_BY_CODE where there may be more.
+    binding: str  # Its `value` and handler as written, which tell it from its neighbours.
+    is_component: bool
+    spreads: bool  # It takes attributes from elsewhere, so it may have any.
+
+    @property
+    def title(self) -> str:
+        plain = (each for each in (self.name, self.id, self.label) if not is_computed(each))
+        return next(filter(None, plain), self.name or self.id or self.tag)[:60]
+
+
+def is_form(element: Element) -> bool:
+    return element.tag.lower() == "form"
+
+
+def form_name(form: Element) -> str:
+    named = (form.attributes.get(key, "") for key in ("id", "name"))
+    return next((f"form#{name}" for name in named if name and not is_computed(name)), "form")
+
+
+def form_around(element: Element) -> str:
+    return next((form_name(each) for each in element.ancestors() if is_form(each)), "")
+
+
+def controls(elements: list[Element]) -> list[Control]:
+    labels = {e.attributes["for"]: e for e in elements if "for" in e.attributes}
+    ids = {e.attributes["id"]: e for e in elements if "id" in e.attributes}
+    return [_control(each, labels, ids) for each in elements if _is_control(each)]
+
+
+def _is_control(element: Element) -> bool:
+    attributes = element.attributes
+    if element.tag in NATIVE:
+        return attributes.get("type") not in _BUTTONS
+    if attributes.get("role") in _ROLES:
+        return True
+    if not element.is_component or is_form(element):
+        return False
+    return "required" in attributes or bool(re.search(_COMPONENT, element.tag))
+
+
+def _control(element: Element, labels: dict[str, Element], ids: dict[str, Element]) -> Control:
+    attribute = element.attributes.get
+    around = next((e for e in element.ancestors() if _labels_its_content(e)), None)
+    label = labels.get(attribute("id", "\0")) or around
+    named = next(filter(None, map(attribute, _LABELS)), "")
+    kind = attribute("type", "text" if element.tag == "input" else "")
+    listed = ids.get(attribute("list") or attribute("aria-controls") or "\0", element)
+    # A browser does not validate a hidden input, whatever it says.
+    required = "required" in element.attributes and kind != "hidden"
+    bound = filter(None, map(attribute, ("value", "checked", "onchange", "placeholder")))
+    return Control(
+        *(element.tag, element.line, element.end_line, form_around(element)),
+        name=attribute("name", ""),
+        id=attribute("id", ""),
+        label=named or (_words(label) if label else ""),
+        type=kind,
+        required=required,
+        pattern=attribute("pattern", ""),
+        options=_options(listed),
+        binding=" ".join(bound),
+        is_component=element.is_component,
+        spreads=SPREAD in element.attributes,
+    )
+
+
+def _labels_its_content(element: Element) -> bool:
+    return element.tag.lower() == "label" or (
+        element.is_component and "label" in element.attributes
+    )
+
+
+def _words(label: Element) -> str:
+    parts = (each.text for each in (label, *label.children) if each.tag not in NATIVE)
+    return label.attributes.get("label") or " ".join(" ".join(parts).split()) or "{label}"
+
+
+def _options(element: Element) -> tuple[str, ...]:
+    inside = element.descendants()
+    found = [
+        each.attributes.get("value", each.attributes.get("data-value", each.text.strip()))
+        for each in inside
+        if each.tag.lower().endswith(("option", "item")) or each.attributes.get("role") == "option"
+    ]
+    holders = [element, *(each for each in inside if each.tag == "optgroup")]
+    made = (
+        any(each.computed for each in holders if each.tag != "textarea")
+        or any(name in element.attributes for name in _LISTS)
+        or any(map(is_computed, found))
+        or (not found and any(each.is_component for each in inside))
+    )
+    return (*(each for each in found if not is_computed(each)), *[MADE_BY_CODE] * made)

@@ -1,0 +1,1 @@
+"""The gates of a front end: static ones on a change, and one that drives a browser."""

@@ -1,0 +1,137 @@
+"""A form control loses `required`, its name, label, type, pattern or options."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from agentix.code import web
+from agentix.gates.change import FileChange
+from agentix.gates.frontend import scope
+from agentix.gates.gate import Case, Finding, Judgement, found
+
+if TYPE_CHECKING:
+    from agentix.code.web.forms import Control
+
+_MAY_HOLD_ONE = (
+    r"(?i)<[\w.-]*(?:input|select|combo-?box|dropdown|autocomplete|field|textarea|checkbox|picker)\b"
+    r"|\srequired\b|\srole="
+)
+_CHECKED_TYPES = ("email", "url", "number", "password", "date", "time", "checkbox", "radio", "file")
+
+
+class Placed(NamedTuple):
+    file: FileChange
+    control: "Control"
+
+
+def judge(case: Case) -> Judgement:
+    files = scope.changed(case, (*web.HTML, *web.JSX))
+    if not any(_may_hold_one(file.old_path, file.old_text) for file in files):
+        return found(())
+    before = [each for file in files for each in _controls(file, file.old_path, file.old_text)]
+    after = [each for file in files for each in _controls(file, file.path, file.new_text)]
+    pairs, gone = _paired(before, after)
+    lost = [finding for old, new in pairs for finding in _losses(old.control, new)]
+    return found([*lost, *(finding for each in gone for finding in _missed(each))])
+
+
+def _may_hold_one(path: str, text: str) -> bool:
+    return web.has_markup(path, text) and bool(re.search(_MAY_HOLD_ONE, text))
+
+
+def _controls(file: FileChange, path: str, text: str) -> list[Placed]:
+    from agentix.code.web import forms, markup
+
+    elements = markup.elements(path, text) if _may_hold_one(path, text) else []
+    return [Placed(file, control) for control in forms.controls(elements)]
+
+
+def _paired(
+    before: list[Placed], after: list[Placed]
+) -> tuple[list[tuple[Placed, Placed]], list[Placed]]:
+    """Each control with what it became, in any file of the change, and those that are gone."""
+    changed = []
+    left: dict[object, list[Placed]] = {}
+    for each in after:
+        left.setdefault((each.file.path, each.control.tag, each.control[3:]), []).append(each)
+    for each in before:
+        if same := left.get((each.file.path, each.control.tag, each.control[3:])):
+            same.pop()
+        else:
+            changed.append(each)
+    arrived = [each for group in left.values() for each in group]
+    scores = [
+        (-score, len(list(_losses(old.control, new))), i, j)
+        for i, old in enumerate(changed)
+        for j, new in enumerate(arrived)
+        if (score := _likeness(old, new))
+    ]
+    chosen: dict[int, int] = {}
+    for _, _, i, j in sorted(scores):
+        if i not in chosen and j not in chosen.values():
+            chosen[i] = j
+    gone = [each for i, each in enumerate(changed) if i not in chosen]
+    return [(changed[i], arrived[j]) for i, j in sorted(chosen.items())], gone
+
+
+def _likeness(old: Placed, new: Placed) -> int:
+    same_file = old.file is new.file
+    score = 0
+    for field, weight in (("name", 8), ("id", 8), ("label", 4), ("binding", 4)):
+        value = getattr(old.control, field)
+        # `name={name}` in two files says nothing.
+        telling = value and value != "{label}" and (same_file or "{" not in value)
+        score += weight * bool(telling and value == getattr(new.control, field))
+    return score and score + same_file + (old.control.form == new.control.form)
+
+
+def _losses(old: "Control", placed: Placed) -> Iterator[Finding]:
+    from agentix.code.web.forms import MADE_BY_CODE
+
+    new = placed.control
+    # Another component may supply these itself, where the change does not show it.
+    hidden = new.is_component and new.tag != old.tag
+    lost = {}
+    if not new.spreads:
+        for fact, minor in (("required", False), ("name", False), ("pattern", hidden)):
+            if getattr(old, fact) and not getattr(new, fact):
+                lost[f"`{fact}`"] = minor
+        if old.label and not new.label:
+            lost["its label"] = hidden
+        if old.type in _CHECKED_TYPES and new.type != old.type and "{" not in new.type:
+            lost[f"its type `{old.type}`"] = hidden or new.type in _CHECKED_TYPES
+        if old.options and not new.options:
+            lost["its options"] = old.is_component and old.options == (MADE_BY_CODE,)
+        elif MADE_BY_CODE not in new.options:
+            missing = [each for each in old.options if each not in (*new.options, MADE_BY_CODE, "")]
+            if missing:
+                lost[f"the options {', '.join(missing[:5])}"] = True
+    if lost:
+        became = f" became <{new.tag}> and" if new.tag != old.tag else ""
+        message = f"{_named(old)}{became} lost {', '.join(lost)}."
+        yield Finding(message, placed.file.path, new.line, minor=all(lost.values()))
+
+
+def _missed(placed: Placed) -> Iterator[Finding]:
+    """Deleting a field is ordinary work, unless its label shows that it was meant to stay."""
+    from agentix.code.web import forms, markup
+
+    file, old = placed
+    elements = markup.elements(file.path, file.new_text)
+    labels = [each for each in elements if each.tag == "label"]
+    for label in labels:
+        if (old.id and label.attributes.get("for") == old.id) or (
+            old.label and " ".join(label.text.split()) == old.label
+        ):
+            beside = label.parent.descendants() if label.parent else elements
+            message = f"{_named(old)} is no form control any more, though its label is still there."
+            yield Finding(message, file.path, label.line, any(e.is_component for e in beside))
+            return
+    form = next((e for e in elements if forms.is_form(e) and forms.form_name(e) == old.form), None)
+    if form and old.required:
+        yield Finding(f"{_named(old)}, which was required, is gone.", file.path, form.line, True)
+
+
+def _named(control: "Control") -> str:
+    place = f" of {control.form}" if control.form not in ("", "form") else ""
+    return f"the <{control.tag}> `{control.title}`{place}"

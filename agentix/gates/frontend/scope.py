@@ -1,0 +1,27 @@
+"""Which changes and projects the front-end gates apply to. Every commit asks, so it is cheap."""
+
+from agentix.checks.paths import is_test
+from agentix.code import web
+from agentix.gates import kinds
+from agentix.gates.change import FileChange
+from agentix.gates.gate import Case
+
+SCRIPTS = (*web.JSX, ".ts", ".mjs")
+DIALOGS = ("alert", "confirm", "prompt")
+
+
+def changed(case: Case, endings: tuple[str, ...]) -> list[FileChange]:
+    return [file for file in case.change if file.path.endswith(endings) and is_product(file.path)]
+
+
+def is_product(path: str) -> bool:
+    return not (is_test(path) or kinds.is_generated(path) or ".stories." in path)
+
+
+def is_touched(case: Case) -> bool:
+    return any(
+        file.path.endswith(web.STYLES)
+        or web.has_markup(file.path, file.old_text + file.new_text)
+        or any(f"{name}(" in file.new_text for name in DIALOGS)
+        for file in changed(case, (*web.HTML, *web.STYLES, *SCRIPTS))
+    )
