@@ -23,6 +23,10 @@ from agentix.workspace import Workspace
 if TYPE_CHECKING:
     from agentix.store.postgres import PostgresStore
 
+_FORBIDDEN = (
+    "SELECT 1 FROM pg_namespace WHERE nspname = ? AND NOT has_schema_privilege(oid, 'USAGE')"
+)
+
 
 class Joined(NamedTuple):
     server: str
@@ -55,6 +59,8 @@ def join(
     with closing(opening.open_server(project, team, checked=False)) as server:
         if server.has_table("schema_migration"):
             opening.require_current(server)
+        elif server.value(_FORBIDDEN, team.schema):
+            raise Refused(f"Your role may not use {team.schema}. Ask to be added to its owner's.")
         elif before:
             raise Refused(f"{team.address} does not hold {id}. Run `agentix team leave` first.")
         elif server.value("SHOW server_encoding") != "UTF8":

@@ -21,7 +21,7 @@ from tests.postgres import Cluster, programs
 from tests.support import BUG, FIX, ROOT, Repo, wait_for
 
 ONLY_BY_NAME = True
-JOBS = {"huey": 3000, "procrastinate": 1000, "ours": 30_000}
+JOBS = {"huey": 2000, "procrastinate": 1000, "ours": 30_000}
 ACTIVITIES = 3000
 
 
@@ -97,8 +97,9 @@ def mix(repo):
         "SELECT sum(pg_total_relation_size(oid)) FROM pg_class "
         "WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r'"
     )
+    made, own = workload.conversations(workload.project(repo), ACTIVITIES), repo.project.worktree
     before, start = store.value(size), time.perf_counter()
-    workload.store_all(store, workload.conversations(ACTIVITIES))
+    workload.store_all(store, [each._replace(worktree=own) for each in made])
     assert repo.drain()["dead"] == 0
     seconds, count = time.perf_counter() - start, store.value("SELECT count(*) FROM activity")
     report("a mix of activities, stored and learned from", count / seconds, "/s")

@@ -8,13 +8,17 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from agentix.errors import BadInput, SchemaMismatch
+from agentix.errors import BadInput, Refused, SchemaMismatch
 from agentix.queue.claims import Claims
 from agentix.queue.job import Kind
 from agentix.queue.producer import enqueue
 from agentix.store import meta, migrate, mirror, opening
 from agentix.store.connection import StoreError
 from agentix.team import identity
+from agentix.work.board import planning
+from agentix.work.board.claims import claim
+from agentix.work.board.model import Draft
+from agentix.work.leases import horizon, tenures
 from agentix.workers import follower
 from tests.crash.processes import read_event, start_service, tally
 from tests.crash.test_crashes import play, played
@@ -62,6 +66,23 @@ def test_a_machine_with_a_wrong_clock_takes_no_lease_away(repo, clone, join, mon
     ahead = time.time() + 3600
     monkeypatch.setattr(time, "time", lambda: ahead)
     assert claims(clone).claim("w", [ANYWHERE]) is None
+
+
+def test_file_leases_and_tasks_are_brought_along_and_hold_for_teammates(
+    repo, clone, join, monkeypatch
+):
+    for each, id, path in ((repo, "a", "cart.py"), (clone, "b", "test_cart.py")):
+        planning.add(each.workspace, Draft(id, f"Do {id}"))
+        claim(each.workspace, id, f"owner-{id}", [path])
+        join(each)
+    ahead = time.time() + 86400
+    monkeypatch.setattr(time, "time", lambda: ahead)
+    assert horizon.any_lease(clone.project)
+    held = {(each.task, each.owner, *each.paths) for each in tenures.live(clone.store) if each.live}
+    assert held == {("a", "owner-a", "cart.py"), ("b", "owner-b", "test_cart.py")}
+    planning.add(clone.workspace, Draft("c", "Do c"))
+    with pytest.raises(Refused, match="owner-a"):
+        claim(clone.workspace, "c", "cy", ["cart.py"])
 
 
 def test_a_new_job_is_announced(repo, clone, join):

@@ -115,7 +115,7 @@ def current(store: Store, token: int) -> Tenure:
 
 
 def live(store: Store) -> list[Tenure]:
-    return _loaded(store, "lease.purpose = ? AND expires_at >= ?", PURPOSE, time.time())
+    return _loaded(store, "lease.purpose = ? AND expires_at >= ?", PURPOSE, store.now())
 
 
 def lapsed(store: Store) -> list[int]:
@@ -170,6 +170,7 @@ def _length(seconds: float | None, usual: float) -> float:
 
 def _loaded(store: Store, condition: str, *values: object) -> list[Tenure]:
     found: dict[int, Tenure] = {}
+    skew = time.time() - store.now() if store.machine else 0  # Rows are by the server's clock.
     for token, owner, task, path, since, until, length, host, session in store.rows(
         "SELECT lease.token, lease.owner, task.id, path, acquired_at, expires_at, length, host, "
         "session FROM lease JOIN tenure ON tenure.token = lease.token "
@@ -180,7 +181,7 @@ def _loaded(store: Store, condition: str, *values: object) -> list[Tenure]:
     ):
         if token not in found:
             found[token] = Tenure(
-                token, owner, task or "", [], since, until, length, (host, session)
+                token, owner, task or "", [], since + skew, until + skew, length, (host, session)
             )
         if path:
             found[token].paths.append(path)

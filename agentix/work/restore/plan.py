@@ -68,7 +68,7 @@ def preview(workspace: Workspace, id: str, *, limit: int = 100) -> Preview:
 
 def make(workspace: Workspace, vault: Vault, id: str) -> Plan:
     point, root = points.get(workspace, id), workspace.project.root
-    if point.worktree != workspace.project.worktree:
+    if point.worktree != workspace.project.name:
         raise Refused(f"{point.id} is of the worktree {point.worktree!r}. Go there to use it.")
     then, now = points.contents(vault, point), capture(workspace, vault)
     wanted, present = _wanted(then.entries, then.modes), _wanted(vault.entries(now.tree), now.modes)

@@ -45,7 +45,7 @@ class Vault:
 
     def own(self, name: str) -> str:
         """The path of a file that each worktree has one of."""
-        return self.path(f"{name}-{self.project.worktree.encode().hex()}")
+        return self.path(f"{name}-{self.project.name.encode().hex()}")
 
     def make(self) -> None:
         """HEAD comes last, so a directory that has one is whole."""
