@@ -11,7 +11,7 @@ from agentix.capture import snapshot
 from agentix.checks import result as results
 from agentix.checks.commands import Sort
 from agentix.checks.result import Verdict
-from agentix.gates import plan, runs, selection, unseen
+from agentix.gates import exclusions, plan, runs, selection, unseen
 from agentix.gates.gate import Finding, Judgement
 from agentix.gates.plan import Check
 from agentix.gates.runs import Known, Run
@@ -86,7 +86,8 @@ class Evidence:
         if changed is None or not (changed.compared or changed.whole):
             return ()
         tests = selection.tests_for(self.workspace, changed, earlier)
-        return check.narrowed(sorted({*tests, *self.standing.broken_files()})) if tests else ()
+        part = check.narrowed(sorted({*tests, *self.standing.broken_files()})) if tests else ()
+        return () if exclusions.may_leave_out(self.workspace.project, check, part) else part
 
     def flaw(self, run: Run) -> str:
         """Why a run on this very subject cannot be relied on."""

@@ -71,3 +71,26 @@ def test_a_part_that_proves_nothing_is_repeated_whole(shop):
     edit_the_tax(shop)
     result = shop.ask("verify")
     assert (result["verdict"], result["checks"][0]["selected"]) == ("PASS", [])
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("pytest.ini", "[pytest]\ntestpaths =\n  test_cart.py\n  test_tax.py\n"),
+        ("pyproject.toml", '[tool.pytest.ini_options]\naddopts = "--ignore=live"\n'),
+        ("pyproject.toml", '[tool.pytest.ini_options]\nnorecursedirs = [\n"live",\n]\n'),
+    ],
+)
+def test_what_the_project_leaves_out_is_not_run(shop, name, settings):
+    shop.write(name, settings)
+    shop.write("live/test_bank.py", "import tax\n\n\ndef test_bank():\n    assert not tax\n")
+    ran(QuickAgent(shop))
+    edit_the_tax(shop)
+    assert verdict(shop, "verify") == "PASS"
+
+
+def test_testpaths_that_hold_the_affected_tests_still_narrow(shop):
+    shop.write("pyproject.toml", '[tool.pytest.ini_options]\ntestpaths = ["./test_*.py"]\n')
+    ran(QuickAgent(shop))
+    edit_the_tax(shop)
+    assert shop.ask("verify")["checks"][0]["selected"] == ["test_tax.py"]
