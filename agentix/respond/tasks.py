@@ -12,6 +12,7 @@ from agentix.respond.event import Advice, Advisers, Event
 if TYPE_CHECKING:
     from agentix.gates.guard.judging import Effect
 
+_APPROVING = ("approve", "accept")  # On the command line, and over MCP.
 _TAKING = ("claim", "next", "lease", "renew")
 # A hook that overruns its own deadline would lose the guard's question.
 _POINT_SECONDS = 5
@@ -26,7 +27,7 @@ def watch_claims(event: Event) -> Advice | None:
     project, asked = event.workspace.project, holders.verbs(call)
     if any(verb in _TAKING for verb, _ in asked):
         holders.note(project, call)
-    approvals = [rest for verb, rest in asked if verb == "approve" and call.type is Type.INTENT]
+    approvals = [rest for verb, rest in asked if verb in _APPROVING and call.type is Type.INTENT]
     for id in (word.strip("'\"") for rest in approvals for word in rest.split()[:1]):
         from agentix.work.board import reading
 

@@ -10,7 +10,7 @@ from agentix.workspace import Workspace
 
 Action = Literal[
     "list", "show", "add", "claim", "next", "lease", "renew", "release", "note", "block", "split",
-    "submit", "review", "approve", "reject",
+    "submit", "review", "accept", "reject",
 ]  # fmt: skip
 _MAX_WAIT_SECONDS = 45  # Hosts give up on a call after about a minute.
 
@@ -32,7 +32,7 @@ def task(
     wait: bool = False,
 ) -> object:
     """Shared task board. `owner` is your name. claim, next and lease reserve `paths` and give the
-    `token` for renew, release, block, submit. review finds one to approve or reject. `text`: title
+    `token` for renew, release, block, submit. review finds one to accept or reject. `text`: title
     then objective, note, reason, report, or a part per line."""
     from agentix.work.board import claims, notes, planning, reading, review, waiting
 
@@ -57,7 +57,7 @@ def task(
         ),
         "submit": lambda: review.submit(here, id, token, report=text),
         "review": lambda: waiting.next_review(here, owner, board=board, wait=patience),
-        "approve": lambda: review.approve(here, id, owner, finding=text, subject=subject),
+        "accept": lambda: review.approve(here, id, owner, finding=text, subject=subject),
         "reject": lambda: review.reject(here, id, owner, text),
     }
     return actions[action]()

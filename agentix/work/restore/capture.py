@@ -55,9 +55,9 @@ def capture(workspace: Workspace, vault: Vault) -> Capture:
     private = PrivatePaths(workspace.settings.privacy.deny_paths)
     stats = {}
     for path in paths:
-        if path.rpartition("/")[0] not in folders or not (info := look(f"{root}/{path}")):
+        if path.rpartition("/")[0] not in folders or not (info := look(full := f"{root}/{path}")):
             continue
-        if why := _left_out(f"{root}/{path}", info, most):
+        if why := _left_out(full, info, most):
             left_out[path] = why
         elif path in private:
             left_out[path] = Why.PRIVATE
