@@ -11,7 +11,7 @@ demo: .venv/.run
 	$(BIN)/agentix demo
 
 test: .venv/.test
-	$(BIN)/python -m tests.postgres $(BIN)/python -m pytest -n auto
+	$(BIN)/python -m tests.postgres $(BIN)/python -m pytest -n 3 --dist worksteal
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

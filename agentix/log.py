@@ -37,8 +37,14 @@ def configure(project: Project, redact: Callable[[str], str], *, echo: bool = Fa
             structlog.processors.JSONRenderer(),
         ]
     )
+
+    class File(logging.handlers.WatchedFileHandler):
+        def reopenIfNeeded(self) -> None:
+            if os.path.isdir(project.path("logs")):  # The project may have been deleted or moved.
+                super().reopenIfNeeded()
+
     project.folder("logs")
-    handlers: list[logging.Handler] = [logging.handlers.WatchedFileHandler(path(project))]
+    handlers: list[logging.Handler] = [File(path(project))]
     if echo:
         handlers.append(logging.StreamHandler())
     for handler in handlers:

@@ -5,6 +5,9 @@ import tempfile
 import textwrap
 from contextlib import closing
 
+import click
+
+from agentix.cli.root import agentix
 from agentix.settings.schema import Settings
 from agentix.store import migrate
 from agentix.store.connection import Store
@@ -51,6 +54,27 @@ def _comment(text):
 
 def config_schema():
     return json.dumps(Settings.model_json_schema(), indent=2) + "\n"
+
+
+def cli_reference():
+    intro = "# Commands\n\nWritten from `--help` by `make generate`. Each also takes `--json`.\n"
+    return "\n".join([intro, *_helps(agentix, None, "agentix")])
+
+
+def _helps(command, parent, name):
+    context = click.Context(command, parent, name, terminal_width=100, max_content_width=100)
+    if isinstance(command, click.Group):
+        if parent:
+            yield f"## {name}\n\n{command.get_short_help_str(200)}\n"
+        for each in command.list_commands(context):
+            yield from _helps(command.get_command(context, each), context, each)
+    elif not command.hidden:
+        lines = command.get_help(context).splitlines()
+        shown = "\n".join(
+            line for line in lines if not line.startswith(("  --json", "  --help", "Options:"))
+        )
+        path = context.command_path.removeprefix("agentix ")
+        yield f"{'###' if ' ' in path else '##'} {path}\n\n```text\n{shown.rstrip()}\n```\n"
 
 
 GENERATED = {

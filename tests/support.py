@@ -102,7 +102,7 @@ class Repo:
     def close(self):
         if self._workspace:
             self._workspace.close()
-        if self.root.exists() and self.project.initialised:
+        if self.project and self.project.initialised:
             control.stop(self.project)
 
     @property

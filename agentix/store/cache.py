@@ -1,5 +1,6 @@
 """Local databases that can always be made again."""
 
+import contextlib
 import os
 from zlib import crc32
 
@@ -12,7 +13,8 @@ def open_cache(path: str, schema: str) -> Store:
     and starts from what the file holds.
     """
     try:
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        with contextlib.suppress(FileExistsError):  # Not its parents: the project may be gone.
+            os.mkdir(os.path.dirname(path), 0o700)
         if os.access(os.path.dirname(path), os.W_OK):
             try:
                 return _open(path, schema)

@@ -1,6 +1,6 @@
 """Test selection, judged by breaking random functions and running every test.
 
-AGENTIX_BENCH_LIBRARIES names git checkouts with `src/` and `tests/`, such as click and flask,
+AGENTIX_BENCH_TESTED names git checkouts with `src/` and `tests/`, such as click and flask,
 joined as in PATH. AGENTIX_BENCH_PYTHON names a Python that has pytest and what their tests need.
 """
 
@@ -116,7 +116,7 @@ def judge(plain, recorded, python):
 
 
 def run(scratch):
-    if not (sources := named("AGENTIX_BENCH_LIBRARIES")) or not (
+    if not (sources := named("AGENTIX_BENCH_TESTED")) or not (
         python := named("AGENTIX_BENCH_PYTHON")
     ):
         return

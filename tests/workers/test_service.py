@@ -126,6 +126,7 @@ def test_the_service_exits_when_its_project_is_deleted(repo):
     service = start_service(repo)
     wait_for(lambda: repo.ask("queue", "status")["counts"]["done"] >= 4, "its first jobs")
     repo.workspace.close()
-    shutil.rmtree(repo.root, ignore_errors=True)
-    service.wait(60)
+    shutil.rmtree(repo.root.rename(repo.root.with_name("deleted")), ignore_errors=True)
+    assert service.wait(60) == 0
+    assert not repo.root.exists()
     assert not in_project(repo)
