@@ -103,13 +103,13 @@ def execute(
     reader = threading.Thread(target=output.read, args=(process.stdout,), daemon=True)
     reader.start()
     try:
-        with _termination_raised():
+        with termination_raised():
             process.wait(timeout)
     except subprocess.TimeoutExpired:
         timed_out = True
     finally:
         if process.poll() is None:
-            _kill(process, group=timeout is not None)
+            kill(process, group=timeout is not None)
     reader.join(_LAST_OUTPUT_SECONDS)  # A server that it started may hold the pipe for good.
     code = process.returncode if process.returncode >= 0 else 128 - process.returncode
     seconds = time.monotonic() - start
@@ -140,7 +140,7 @@ class _Output:
 
 
 @contextlib.contextmanager
-def _termination_raised() -> Iterator[None]:
+def termination_raised() -> Iterator[None]:
     """Turns SIGTERM into an exception, so that the command does not outlive us."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -156,7 +156,7 @@ def _termination_raised() -> Iterator[None]:
         signal.signal(signal.SIGTERM, previous)
 
 
-def _kill(process: "subprocess.Popen[bytes]", *, group: bool) -> None:
+def kill(process: "subprocess.Popen[bytes]", *, group: bool) -> None:
     import psutil
 
     # The group misses a child that left it, and the tree one whose parent has exited.

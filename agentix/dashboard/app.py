@@ -14,11 +14,13 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response, Strea
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from agentix import files
 from agentix.calling import Call
 from agentix.dashboard import live, pages
 from agentix.dashboard.actions import ACTIONS
 from agentix.dashboard.queries import QUERIES
 from agentix.errors import BadInput, Refused
+from agentix.gates.frontend import baselines
 from agentix.project import Project
 from agentix.results import document
 from agentix.store.faults import as_problem
@@ -46,6 +48,7 @@ class Dashboard:
                 Route("/api/v1/events", self._events),
                 Route("/api/v1/{name}", self._api, methods=["GET", "POST"]),
                 Route("/metrics", self._metrics),
+                Route("/screens/{name}/{which}", self._picture),
                 Mount("/static", static),
                 *(Route(f"/{name}", partial(self._page, name)) for name in pages.PAGES),
                 Route("/", partial(self._page, "overview")),
@@ -92,6 +95,17 @@ class Dashboard:
             problem = as_problem(error)
             answer = {"status": problem.status, "error": str(problem)}
             return _json(answer, _HTTP_STATUS.get(problem.exit_code, 500))
+
+    async def _picture(self, request: Request) -> Response:
+        name, which = request.path_params["name"], request.path_params["which"]
+
+        def read(here: Workspace) -> bytes | None:
+            known = any(visit.name == name for visit in baselines.listed(here).items)
+            wanted = known and which in baselines.PICTURES
+            return files.read(baselines.picture(here, name, which)) if wanted else None
+
+        content = await self._with_workspace(read)
+        return Response(content, 200 if content else 404, media_type="image/png")
 
     async def _metrics(self, _request: Request) -> Response:
         return PlainTextResponse(metrics.exposition(await self._with_workspace(QUERIES["queue"])))

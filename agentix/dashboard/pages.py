@@ -18,7 +18,7 @@ from agentix.results import age, duration, iso_time
 from agentix.work.board.model import State as TaskState
 
 NAVIGATION = ("overview", "queue", "memory", "review", "graph", "conversations", "gates", "board")
-PAGES = (*NAVIGATION, "job", "node", "conversation", "needs")
+PAGES = (*NAVIGATION, "job", "node", "conversation", "needs", "screens")
 
 
 def render(page: str, given: Mapping[str, str], **context: Any) -> str:

@@ -11,6 +11,7 @@ from agentix.code import impact as impacts
 from agentix.dashboard import atlas
 from agentix.gates import ledger as verdicts
 from agentix.gates.contracts import standing
+from agentix.gates.frontend import baselines
 from agentix.gates.guard import approvals as leaves
 from agentix.health import doctor
 from agentix.health import status as summaries
@@ -187,12 +188,16 @@ def restore_points(here: Workspace, limit: Limit = 10, offset: Offset = 0) -> Pa
     return points.listed(here, limit=limit, offset=offset)
 
 
+def screens(here: Workspace) -> Page[baselines.Visited]:
+    return baselines.listed(here)
+
+
 QUERIES: dict[str, Callable[..., Any]] = {
     query.__name__: query
     for query in (
         *(status, health, stats, queue, throughput, jobs, job),
         *(memory, node, evidence, history, sources, review, graph, impact),
         *(conversations, conversation, timeline, ledger, contracts, approvals),
-        *(predictions, boards, tasks, leases, modules, restore_points),
+        *(predictions, boards, tasks, leases, modules, restore_points, screens),
     )
 }

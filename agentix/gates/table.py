@@ -47,6 +47,7 @@ GATES = (
     Gate("invisible", "static.hidden_text:invisible", _STATIC, Level.WARN),
     Gate("access", "static.access", _STATIC, Level.WARN),
     Gate("duplicates", "static.duplicates", _STATIC, Level.WARN),
+    Gate("browser", "frontend.baselines", Stage.VERIFY, Level.BLOCK, applies=scope.has_visits),
     Gate("controls", "frontend.controls", _STATIC, Level.BLOCK, applies=scope.is_touched),
     Gate("styles", "frontend.style_history", _STATIC, Level.BLOCK, applies=scope.is_touched),
     Gate("dialogs", "frontend.dialogs", _STATIC, Level.WARN, applies=scope.is_touched),

@@ -53,6 +53,8 @@ def verify(
     outputs = [Artifact("output", each.output) for each in attempts]
     finished = [each.run for each in attempts]
     saved = receipts.keep_runs(workspace, finished, outputs)
+    if saved:
+        _visit_pages(workspace, before)
     unsaved = [] if saved else [each._replace(output="") for each in finished]
     evidence = Evidence(workspace, unsaved=unsaved, asked=asked)
     states = table.judge(
@@ -72,6 +74,14 @@ def _says_nothing(made: Attempt) -> bool:
     run = made.run
     undecided = run.result.verdict is not Verdict.PASS and not run.result.failures
     return bool(run.selected) and undecided and not run.doubt
+
+
+def _visit_pages(workspace: Workspace, before: Evidence) -> None:
+    gate = table.named("browser")
+    if gate.applies(Case(workspace)) and table.level_of(workspace, gate) is not policy.Level.OFF:
+        from agentix.gates.frontend import visiting
+
+        visiting.run(workspace, before.present)
 
 
 def _is_on(workspace: Workspace, check: Check) -> bool:

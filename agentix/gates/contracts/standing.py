@@ -92,6 +92,7 @@ class Standing:
     def absent(self) -> list[Row]:
         """The protected tests that the working tree does not have under their name."""
         present = {test.id for test in self._on_disk({each.path for each in self.protected})}
+        present |= {f"agentix.toml::{f.name}" for f in self._workspace.settings.frontend.flows}
         return [self.book.rows[each.id] for each in self.protected if each.id not in present]
 
     def vanished(self, branch: str) -> list[Contract]:

@@ -100,8 +100,10 @@ def _losses(old: "Control", placed: Placed) -> Iterator[Finding]:
             lost["its label"] = hidden
         if old.type in _CHECKED_TYPES and new.type != old.type and "{" not in new.type:
             lost[f"its type `{old.type}`"] = hidden or new.type in _CHECKED_TYPES
-        if old.options and not new.options:
-            lost["its options"] = old.is_component and old.options == (MADE_BY_CODE,)
+        # A component may take its list under any name.
+        by_property = old.is_component and new.is_component and old.options == (MADE_BY_CODE,)
+        if old.options and not new.options and not by_property:
+            lost["its options"] = False
         elif MADE_BY_CODE not in new.options:
             missing = [each for each in old.options if each not in (*new.options, MADE_BY_CODE, "")]
             if missing:

@@ -25,3 +25,8 @@ def is_touched(case: Case) -> bool:
         or any(f"{name}(" in file.new_text for name in DIALOGS)
         for file in changed(case, (*web.HTML, *web.STYLES, *SCRIPTS))
     )
+
+
+def has_visits(case: Case) -> bool:
+    settings = case.workspace.settings.frontend
+    return bool(settings.pages or settings.flows)

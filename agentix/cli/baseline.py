@@ -1,0 +1,40 @@
+"""`baseline`."""
+
+import click
+
+from agentix.cli.reporting import reports, workspace
+from agentix.cli.terminal import listing
+from agentix.gates.frontend import baselines
+from agentix.gates.frontend.baselines import Visited
+from agentix.person import is_person
+from agentix.results import Page
+
+
+@click.group()
+def baseline() -> None:
+    """The screenshots of the last `verify`, and their accepted baselines."""
+
+
+def _show(page: Page[Visited]) -> None:
+    listing(
+        page,
+        ("name", "problems", "screenshot"),
+        lambda v: (v.name, len(v.problems), f"{v.pixels:,} pixels differ" if v.baseline else "new"),
+        empty="No page was visited. Declare `[frontend] pages`, then run `agentix verify`.",
+    )
+
+
+@baseline.command("list")
+@reports(_show)
+def list_() -> Page[Visited]:
+    """List the pages and flows of the last run."""
+    return baselines.listed(workspace())
+
+
+@baseline.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@click.option("--as-user", is_flag=True, help="A person runs this, though not in a terminal.")
+@reports(_show)
+def accept(names: tuple[str, ...], as_user: bool) -> Page[Visited]:
+    """Make the last screenshot and controls of each NAME its baseline. For people only."""
+    return baselines.accept(workspace(), names, by_person=is_person(as_user=as_user))
