@@ -78,6 +78,7 @@ def _helps(command, parent, name):
 
 
 GENERATED = {
+    "docs/cli.md": cli_reference,
     "queue/schema.sql": queue_schema,
     "config/agentix.toml": example_config,
     "config/agentix.schema.json": config_schema,

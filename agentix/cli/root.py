@@ -1,7 +1,7 @@
 """The list of commands. A command's module is imported only when it runs."""
 
+from copy import copy
 from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
@@ -65,10 +65,6 @@ SECTIONS = {
         "uninstall": ("setup", "Remove the hooks. Memory stays."),
     },
 }
-SECTIONS = {
-    title: {name: entry for name, entry in section.items() if find_spec(f"agentix.cli.{entry[0]}")}
-    for title, section in SECTIONS.items()
-}
 _COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
 
 
@@ -81,7 +77,7 @@ class _Root(click.Group):
             return None
         module = import_module(f"agentix.cli.{_COMMANDS[cmd_name][0]}")
         commands = (each for each in vars(module).values() if isinstance(each, click.Command))
-        command = next(each for each in commands if each.name == cmd_name)
+        command = copy(next(each for each in commands if each.name == cmd_name))
         command.epilog = f"\b\nExample: agentix {EXAMPLES[cmd_name]}"
         return command
 

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from agentix import project
+from agentix import person, project
 from agentix.cli.reporting import reports
 from agentix.cli.terminal import say
 from agentix.errors import BadInput, Status
@@ -15,6 +15,7 @@ from agentix.install.edits import INSTRUCTION_FILES
 from agentix.install.journal import Change, Outcome
 from agentix.project import Project
 from agentix.recall import model
+from agentix.store import membership
 from agentix.workers import autostart
 from agentix.workspace import Workspace
 
@@ -95,8 +96,23 @@ def init(
     if dry_run:
         return result
     search = model.prepare(here, wanted=wants_model, folder=model_folder)
+    steps = _join_team(here)
     _start_background_work(here, search)
-    return result._replace(search=search.detail)
+    return result._replace(search=search.detail, next_steps=[*result.next_steps, *steps])
+
+
+def _join_team(here: Project) -> list[str]:
+    """An agent does not get to choose where memory goes. Gives what is left to do."""
+    from agentix.team import identity
+
+    if not (url := os.environ.pop(identity.URL_VARIABLE, "")) or membership.find(here):
+        return []
+    if person.inside_host():
+        return [f"{identity.URL_VARIABLE} is set. To use it, run `agentix team join` yourself."]
+    from agentix.team import joining
+
+    joining.join(here, url.strip(), id=None, share_activity=False)
+    return ["Memory is now shared with a team. `agentix team status` shows where."]
 
 
 def _start_background_work(here: Project, search: model.Search) -> None:

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from agentix import project
+from agentix import person, project
 from agentix.cli.lifecycle import as_user_option, require_person
 from agentix.cli.reporting import reports
 from agentix.cli.terminal import say, table
@@ -48,8 +48,8 @@ def join(id: str | None, share_activity: bool, as_user: bool) -> joining.Joined:
     Without the variable, it asks. The URL is never an argument, which other users could read.
     """
     here = project.here()
-    require_person(as_user=as_user)
     url = os.environ.pop(identity.URL_VARIABLE, "")  # The service need not inherit it.
+    require_person(as_user=as_user or bool(url and not person.inside_host()))
     if not url and not sys.stdin.isatty():
         raise BadInput(f"Set {identity.URL_VARIABLE} to postgresql://USER:PASSWORD@HOST/DATABASE.")
     url = url or click.prompt("The database's URL (not shown)", hide_input=True, err=True)

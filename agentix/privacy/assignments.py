@@ -97,6 +97,8 @@ def is_secret(
     word: str, suffix: str, separator: str, value: str, *, quoted: bool, then: str
 ) -> bool:
     """`then` is the character after the value."""
+    if quoted and not suffix and word.lower().startswith("passw") and _is_odd_password(value):
+        return True
     if is_placeholder(value) or value.startswith(("=", ":")) or _is_location(value):
         return False
     if not quoted and _is_code(word, separator, value, then):
@@ -116,6 +118,15 @@ def is_secret_key(key: str, value: str) -> bool:
     """For an entry of structured input. No code can stand there, so the name decides."""
     named = re.search(rf"(?i)(?:{NAME}|authorization|cookie|^pass|^pwd|^auth)$", key)
     return named is not None and bool(value) and not is_placeholder(value)
+
+
+def _is_odd_password(value: str) -> bool:
+    """One that starts as a path or a placeholder does, or has a space, and is made up even so."""
+    filled_in = re.match(
+        r"\$[{(A-Z_]|%[(s]|\{[{\w]*\}|\{\{|<[\w -]+>|\[redacted|/\w+/|https?:", value
+    )
+    made_up = re.search(r"[A-Za-z]\d|\d[A-Za-z]", value)
+    return bool(made_up) and not filled_in and value.count(" ") <= 3
 
 
 def _is_location(value: str) -> bool:

@@ -75,6 +75,8 @@ SHAPES = (
 # Found by where they stand, so a placeholder in the same place is left alone.
 PLACES = (
     Shape("url-password", "://", r"://[^\s/:@\"']*:([^\s/\"']+)@"),
+    # With a slash in it. After a port's digits, a slash starts the path instead.
+    Shape("url-password", "://", r"://[\w.-]*:(\d*[A-Za-z+][^\s@\"']*/[^\s@\"']*)@[\w.-]"),
     Shape(
         "auth-header",
         "authorization",

@@ -183,3 +183,16 @@ def test_clones_share_an_id_and_a_shallow_one_is_asked_for_it(repo, clone, make_
     for each in (shallow, make_repo("empty")):
         with pytest.raises(BadInput, match="--project"):
             identity.project_id(each.project, None)
+
+
+def test_init_joins_when_the_variable_is_set_unless_an_agent_runs_it(
+    make_repo, server, monkeypatch
+):
+    repo = make_repo().with_shop()
+    repo.git("commit", "--amend", "-qm", str(repo.root))  # A project of its own on the server.
+    repo.configure()
+    for inside_host in ("1", ""):
+        monkeypatch.setenv("CLAUDECODE", inside_host)
+        monkeypatch.setenv("AGENTIX_DATABASE_URL", server)
+        assert repo.ask("init", "--no-model")["status"] == "OK"
+        assert repo.ask("team", "status")["joined"] is not bool(inside_host)
