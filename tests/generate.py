@@ -62,7 +62,9 @@ def cli_reference():
 
 
 def _helps(command, parent, name):
-    context = click.Context(command, parent, name, terminal_width=100, max_content_width=100)
+    context = click.Context(
+        command, parent, name, terminal_width=100, max_content_width=100, **command.context_settings
+    )
     if isinstance(command, click.Group):
         if parent:
             yield f"## {name}\n\n{command.get_short_help_str(200)}\n"
@@ -71,7 +73,9 @@ def _helps(command, parent, name):
     elif not command.hidden:
         lines = command.get_help(context).splitlines()
         shown = "\n".join(
-            line for line in lines if not line.startswith(("  --json", "  --help", "Options:"))
+            line
+            for line in lines
+            if not line.startswith(("  --json", "  -h, --help", "  --help", "Options:"))
         )
         path = context.command_path.removeprefix("agentix ")
         yield f"{'###' if ' ' in path else '##'} {path}\n\n```text\n{shown.rstrip()}\n```\n"

@@ -12,7 +12,7 @@ def keep(store: Store, artifact: Artifact) -> str:
     id = artifact.id
     store.run(
         "INSERT INTO evidence (id, kind, content, used_at) VALUES (?, ?, ?, ?) "
-        "ON CONFLICT (id) DO UPDATE SET used_at = excluded.used_at",
+        "ON CONFLICT (id) DO UPDATE SET used_at = excluded.used_at, content = excluded.content",
         *(id, artifact.kind, stored_content(store, id, *artifact), time.time()),
     )
     return id

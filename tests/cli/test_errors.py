@@ -21,6 +21,8 @@ IGNORE_THE_CONFIG = {
     "worker status",
     "worker logs",
     "db restore",
+    "team status",
+    "team leave",
     "doctor",
 }
 

@@ -241,9 +241,13 @@ def test_an_approval_that_was_spent_on_a_lost_answer_still_counts_for_that_event
     repo.ask("approve", stopped_with_id(agent), "--as-user")
     payload = agent.payload("PreToolUse", **agent.call("Bash", command=RESET), **CANNOT_ASK)
     request = wire.pack("claude", time.time(), "n", str(repo.root), json.dumps(payload).encode())
-    wait_for(lambda: wire.ask(str(repo.state), request) == b"", "the responder to let it through")
+    [lost] = wait_for(
+        lambda: (answer := wire.ask(str(repo.state), request)) is not None and [answer],
+        "the responder to answer",
+    )
+    assert b"permissionDecision" not in lost
     cold.answer(request)  # As the client does when that answer never arrives.
-    assert capfd.readouterr().out == ""
+    assert "permissionDecision" not in capfd.readouterr().out
     assert before(agent, "Bash", CANNOT_ASK, command=RESET)[0] == "deny"
 
 

@@ -26,7 +26,9 @@ from agentix.project import Project
 # From a worktree's root or the home folder.
 _OWN_FILES = tuple(
     "agentix.toml .claude/settings.local.json .codex/hooks.json .gemini/settings.json "
-    ".cursor/hooks.json .opencode/plugins/agentix.js .github/hooks/agentix.json".split()
+    ".cursor/hooks.json .opencode/plugins/agentix.js .github/hooks/agentix.json "
+    ".claude/skills/aa/SKILL.md .claude/skills/aa-audit/SKILL.md "
+    ".agents/skills/aa/SKILL.md .agents/skills/aa-audit/SKILL.md".split()
 )
 # People have agents edit these for other reasons, but each can switch agentix off.
 _HOST_FILES = tuple(
@@ -149,7 +151,7 @@ class Places:
         def hits(file: str) -> bool:
             if is_glob(name):  # A search for all of a kind is not aimed at this one.
                 return not is_glob(os.path.basename(name)) and glob_matches(name, file)
-            return name.lower() == file or (
+            return name.lower() == file.lower() or (
                 takes_all and _within(file, name) and os.path.lexists(f"{base}/{file}")
             )
 
