@@ -37,6 +37,11 @@ def _named(before: str, separator: str, value: str = VALUE) -> str:
     return rf"(?i){before}[\w.-]*?({NAME})([\w-]{{0,32}})({separator}){value}"
 
 
+_COMPARED = " ".join(
+    f"{ending}\0{operator}"
+    for ending in ("word", "passwd", "phrase", "secret", "token", "key")
+    for operator in ("==", "!=")
+)
 _GETTERS = r"(?:env|environ\.get|env\.fetch|setdefault|define|[gs]etProperty)\([\"']"
 # Other ways to give a name a value, by their keywords. They have the groups of `pattern`.
 BINDINGS = {
@@ -45,6 +50,11 @@ BINDINGS = {
     ),
     "process.env": _named(r"process\.env\.", r" *(?:\|\||\?\?) *", _QUOTED),
     "password( secret( token( apikey( api_key(": _named(r"\.(?:set|with)", r"\(", _QUOTED),
+    _COMPARED: _named("", " [=!]==? ", _QUOTED),
+    # A bare `key` is mostly a map's or a list's, so only a long encoded value counts.
+    "key=\" key=' key\0=\0\" key\0=\0'": (
+        r"""(?i)\b(key)()( ?= ?)("[a-z0-9+/=]{24,}"|'[a-z0-9+/=]{24,}')"""
+    ),
     ":-": _named(r"\$\{", ":-", r"([^\s}]+)"),
     "password> secret> token> key>": _named("<", ">", r"([^\s<]+)</"),
     "env\0 config\0set configure\0set secret\0set set\0-x set\0-gx": _named(
@@ -105,7 +115,7 @@ def is_secret(
         return False
     if suffix.strip("_-0123456789").lower() not in ("", "key", "prod", "dev", "test", "live"):
         return len(value) >= 16 and _is_random(value) and not _names_other_thing(suffix)
-    if word == "_KEY":
+    if word.lower() in ("_key", "key"):
         return len(value) >= 16 and _is_random(value)
     if word.lower().lstrip("_").startswith(("pass", "pwd")):
         return " " not in value or "=" in separator or "phrase" in word.lower()
