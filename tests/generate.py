@@ -62,9 +62,7 @@ def cli_reference():
 
 
 def _helps(command, parent, name):
-    context = click.Context(
-        command, parent, name, terminal_width=100, max_content_width=100, **command.context_settings
-    )
+    context = click.Context(command, parent, name, terminal_width=100, **command.context_settings)
     if isinstance(command, click.Group):
         if parent:
             yield f"## {name}\n\n{command.get_short_help_str(200)}\n"

@@ -10,23 +10,40 @@ from typing import NoReturn
 import click
 
 from agentix.cli.root import agentix
-from agentix.cli.terminal import printable
+from agentix.cli.terminal import warn
 from agentix.errors import AgentixError, BadInput
+
+# What a shell reports for SIGINT and SIGPIPE.
+INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For what the locale has no letter.
-    sys.exit(run(sys.argv[1:]))
+    if "_AGENTIX_COMPLETE" in os.environ:
+        agentix.main(prog_name="agentix")
+    try:
+        code = run(sys.argv[1:])
+    except (KeyboardInterrupt, click.Abort):
+        warn("")  # It ends the terminal's ^C.
+        code = INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes once more as it exits.
+        code = PIPE_CLOSED
+    sys.exit(code)
 
 
 def run(arguments: Sequence[str]) -> int:
     """Gives the exit code. No error ends in a traceback, unless AGENTIX_DEBUG is set."""
     own = arguments[: arguments.index("--")] if "--" in arguments else arguments
     try:
-        return int(agentix.main(list(arguments), "agentix", standalone_mode=False) or 0)
-    except click.Abort:
-        return 130
+        # Not click's `main`: it answers a closed pipe with 1, which would read as a verdict.
+        with agentix.make_context("agentix", list(arguments)) as context:
+            return int(agentix.invoke(context) or 0)
+    except click.exceptions.Exit as leaving:
+        return leaving.exit_code
+    except (BrokenPipeError, click.Abort):
+        raise
     except click.ClickException as error:
         if "--json" not in own:
             error.show()
@@ -42,5 +59,5 @@ def run(arguments: Sequence[str]) -> int:
     if "--json" in own:
         click.echo(json.dumps({"status": problem.status, "error": str(problem)}))
     else:
-        click.echo(printable(str(problem)), err=True)
+        warn(str(problem))
     return problem.exit_code

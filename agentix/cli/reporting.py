@@ -8,15 +8,16 @@ from typing import Any, TypeVar
 
 import click
 
+from agentix import project
+from agentix.cli.options import Function as Function
+from agentix.cli.options import Number
 from agentix.errors import Status
-from agentix.results import document
+from agentix.results import Page, document
 from agentix.workspace import Workspace
 
 Result = TypeVar("Result")
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _EXIT_CODES = {Status.OK: 0, Status.NO_RESULTS: 0, Status.ERROR: 3}
-MAX_LIMIT = 1_000_000
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
@@ -51,21 +52,29 @@ def report(result: Result, show: Callable[[Result], None], *, as_json: bool) -> 
 
 
 def limit_option(default: int) -> Callable[[Function], Function]:
-    kind = click.IntRange(0, MAX_LIMIT)
-    return click.option(
-        "--limit", type=kind, default=default, metavar="N", help=f"At most N items ({default})."
-    )
+    kind = Number(0, 1_000_000)
+    return click.option("--limit", type=kind, default=default, help=f"At most N items ({default}).")
 
 
 def paged(function: Function) -> Function:
-    kind = click.IntRange(0, 2**53)
-    offset = click.option("--offset", type=kind, default=0, metavar="N", help="Skip the first N.")
+    offset = click.option("--offset", type=Number(0), default=0, help="Skip the first N.")
     return limit_option(50)(offset(function))
+
+
+def page_of(items: list[Result], limit: int, offset: int = 0) -> Page[Result]:
+    return Page(items[offset : offset + limit], len(items), offset)
 
 
 def choice(values: Any) -> click.Choice[Any]:
     """The members of a string enum, by their values."""
     return click.Choice(values, case_sensitive=False)
+
+
+def set_up_project() -> project.Project:
+    """For a command that must work while the store or the config is broken."""
+    here = project.here()
+    here.folder()  # Refuses where agentix is not set up.
+    return here
 
 
 def workspace() -> Workspace:

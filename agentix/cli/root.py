@@ -1,12 +1,15 @@
 """The list of commands. A command's module is imported only when it runs."""
 
-from copy import copy
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import click
 
 from agentix import __version__
-from agentix.cli.examples import EXAMPLES
+from agentix.cli.examples import with_examples
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Each section's commands, as `name: (module, summary)`.
 SECTIONS = {
@@ -17,7 +20,7 @@ SECTIONS = {
         "remember": ("memory", "Add a decision, rule or note."),
         "verify": ("verify", "Run the checks and gates that a change needs."),
         "resume": ("resume", "Show where the last conversation left off."),
-        "dashboard": ("dashboard", "Open the dashboard."),
+        "dashboard": ("dashboard", "Serve the dashboard on this machine."),
         "demo": ("demo", "Watch the whole pipeline run in a scratch repository."),
     },
     "Memory": {
@@ -26,7 +29,7 @@ SECTIONS = {
         "purge": ("purge", "Erase a node and its source text for good."),
         "brief": ("brief", "Show what an agent would be told about a task."),
         "stats": ("stats", "Show what was recalled and what it achieved."),
-        "import": ("transfer", "Bring in history, transcripts, notes or another tool's memory."),
+        "import": ("transfer", "Bring in history, transcripts, notes or other tools' memory."),
         "export": ("transfer", "Write memory as JSON Lines or Markdown."),
         "capture": ("capture", "Take in activities from JSON Lines."),
     },
@@ -62,32 +65,48 @@ SECTIONS = {
         "update": ("health", "Migrate the store and refresh the hooks after an upgrade."),
         "db": ("health", "Back up and restore the store."),
         "team": ("team", "Share memory through PostgreSQL."),
-        "uninstall": ("setup", "Remove the hooks. Memory stays."),
+        "uninstall": ("setup", "Undo what `init` changed. Memory stays."),
     },
 }
-_COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+_MODULES = {name: entry[0] for section in SECTIONS.values() for name, entry in section.items()}
 
 
 class _Root(click.Group):
+    """`commands` holds stand-ins with only a summary, for completion and "Did you mean"."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in _MODULES:
             return None
-        module = import_module(f"agentix.cli.{_COMMANDS[cmd_name][0]}")
+        module = import_module(f"agentix.cli.{_MODULES[cmd_name]}")
         commands = (each for each in vars(module).values() if isinstance(each, click.Command))
-        command = copy(next(each for each in commands if each.name == cmd_name))
-        command.epilog = f"\b\nExample: agentix {EXAMPLES[cmd_name]}"
-        return command
+        return with_examples(next(each for each in commands if each.name == cmd_name), cmd_name)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        if incomplete.startswith("-"):
+            return super().shell_complete(ctx, incomplete)
+        stand_ins = click.Group(commands=self.commands)
+        return stand_ins.shell_complete(click.Context(stand_ins), incomplete)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
         for title, section in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(name, summary) for name, (_, summary) in section.items()])
+                formatter.write_dl([(n.ljust(width), text) for n, (_, text) in section.items()])
 
 
-@click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Root,
+    commands=[
+        click.Command(name, short_help=summary)
+        for section in SECTIONS.values()
+        for name, (_, summary) in section.items()
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="`agentix COMMAND --help` has a command's options and an example.",
+)
 @click.version_option(__version__, message="agentix %(version)s")
 def agentix() -> None:
     """Local memory and guard rails for AI coding agents.

@@ -1,7 +1,9 @@
 """Printing for people. Stored text never reaches the terminal as an escape sequence."""
 
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 import click
 
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+_NARROWEST_COLUMN = 24
 
 
 def printable(text: str) -> str:
@@ -16,8 +19,13 @@ def printable(text: str) -> str:
 
 
 def say(*lines: str) -> None:
-    for line in lines:
-        click.echo(printable(line))
+    if lines:
+        click.echo("\n".join(map(printable, lines)))
+
+
+def warn(line: str) -> None:
+    """For what is no part of the result, and so stays out of a pipe."""
+    click.echo(printable(line), err=True)
 
 
 def fields(**values: object) -> None:
@@ -29,20 +37,28 @@ def fields(**values: object) -> None:
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """The last column takes what room is left."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    """One line for each row, and no cell is cut. A terminal folds the last column where it can."""
+    cells = [columns, *([_one_line(cell) for cell in row] for row in rows)]
+    widths = [max(_width(row[n]) for row in cells) + 2 for n in range(len(columns) - 1)]
+    room = shutil.get_terminal_size().columns - sum(widths) if sys.stdout.isatty() else 0
+    lines = []
+    for *first, last in cells:
+        padded = (cell + " " * (n - _width(cell)) for cell, n in zip(first, widths, strict=True))
+        parts = textwrap.wrap(last, room) if room >= _NARROWEST_COLUMN else [last]
+        lines.append(("".join(padded) + f"\n{'':{sum(widths)}}".join(parts)).rstrip())
+    click.echo("\n".join(lines))
 
-    grid = Table(box=None, pad_edge=False, header_style="dim")
-    for name in columns:
-        grid.add_column(name, no_wrap=name != columns[-1], overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
-    with console.capture() as drawn:
-        console.print(grid)
-    click.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+
+def _one_line(cell: object) -> str:
+    return "" if cell is None else re.sub(r"\s*[\n\t]\s*", " ", printable(str(cell)))
+
+
+def _width(text: str) -> int:
+    if text.isascii():  # Importing rich takes longer than most queries.
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def listing(
@@ -57,20 +73,25 @@ def listing(
 
 
 def left_out(page: Any) -> None:
-    if len(page.items) < page.total:
-        say(f"{len(page.items):,} of {page.total:,} shown. Raise --limit for more.")
+    shown, skipped = len(page.items), getattr(page, "offset", 0)
+    if shown < page.total:
+        after = f", after the first {min(skipped, page.total):,}" if skipped else ""
+        more = " Raise --limit for more." if skipped + shown < page.total else ""
+        say(f"{shown:,} of {page.total:,} shown{after}.{more}")
 
 
 @contextmanager
-def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """A bar on a terminal, and nothing in a pipe. Gives the function that advances it."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(description, total=total)
+    counted = [MofNCompleteColumn()] if total else []
+    columns = (TextColumn(description), BarColumn(), *counted, TimeElapsedColumn())
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=total or None)
         yield lambda count: bar.advance(task, count)

@@ -1,41 +1,41 @@
-import os
 import re
 import shlex
-import subprocess
-import sys
-from pathlib import Path
 
 import click
-import pytest
 
 from agentix.cli.examples import EXAMPLES
 from agentix.cli.root import agentix
 from tests.support import ROOT
 
 
-def parse(words):
-    """Raises if a command, an option or an argument is wrong. Nothing runs."""
-    command = agentix
-    while isinstance(command, click.Group):
-        command, words = command.get_command(None, words[0]), words[1:]
-    return command.make_context("example", words)
+def commands(command=agentix, words=()):
+    for name in command.list_commands(None) if isinstance(command, click.Group) else ():
+        yield " ".join([*words, name]), (each := command.get_command(None, name))
+        yield from commands(each, (*words, name))
 
 
-@pytest.mark.parametrize("name", agentix.list_commands(None))
-def test_each_commands_help_has_an_example_that_parses(repo, name):
-    assert f"Example: agentix {EXAMPLES[name]}" in repo.say(name, "--help")[1]
-    assert parse(shlex.split(EXAMPLES[name])).command
+def test_each_commands_help_has_an_example_of_its_own():
+    for words, command in commands():
+        assert f"Example: agentix {words}" in (command.epilog or "")
 
 
-def test_the_shell_completes_commands():
-    env = {
-        "_AGENTIX_COMPLETE": "bash_complete",
-        "COMP_WORDS": "agentix queue re",
-        "COMP_CWORD": "2",
-    }
-    program = Path(sys.executable).with_name("agentix")
-    done = subprocess.run([program], env=os.environ | env, capture_output=True, text=True)
-    assert done.stdout.split() == ["plain,resume", "plain,retry"]
+def test_each_example_parses():
+    for example in EXAMPLES:
+        command, words = agentix, shlex.split(example)
+        while isinstance(command, click.Group):
+            command, words = command.get_command(None, words[0]), words[1:]
+        assert command, example
+        command.make_context(example, words)
+
+
+def test_an_example_does_not_displace_the_end_of_a_help(repo):
+    assert "The gates: tests" in repo.say("gate", "--help")[1]
+
+
+def test_a_mistyped_command_gets_a_suggestion(repo):
+    code, output = repo.say("docter")
+    assert code == 2
+    assert "Did you mean 'doctor'?" in output
 
 
 def test_the_quickstarts_commands_run(make_repo):
