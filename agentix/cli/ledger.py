@@ -8,11 +8,12 @@ import click
 from agentix.checks.result import Verdict
 from agentix.cli.reporting import choice, paged, reports, workspace
 from agentix.cli.terminal import listing
-from agentix.gates import ledger as verdicts
-from agentix.gates.ledger import Entry, GateCounts
+from agentix.gates import verdicts
+from agentix.gates.ledger import Entry
+from agentix.gates.verdicts import GateCounts
 from agentix.results import Page, age
 
-_EMPTY = "No verdicts. Those of hooks appear once a worker, or `agentix queue drain`, has run."
+_EMPTY = "No such verdict is on record."
 
 
 def _entry_row(entry: Entry) -> tuple[str, ...]:
@@ -56,10 +57,10 @@ def ledger(
     offset: int,
 ) -> Page[Any]:
     """List what the guard and the gates decided, the latest first."""
-    store, since = workspace().store, time.time() - days * 86400 if days else 0
+    here, since = workspace(), time.time() - days * 86400 if days else 0
     if not stats:
         return verdicts.entries(
-            store,
+            here,
             gate=gate,
             verdict=verdict,
             since=since,
@@ -71,5 +72,5 @@ def ledger(
         raise click.UsageError(
             "--stats counts every verdict; leave out --verdict and --overridden."
         )
-    counts = verdicts.statistics(store, gate=gate, since=since)
-    return Page(counts.items[offset : offset + limit], counts.total, offset)
+    counts = verdicts.statistics(here, gate=gate, since=since)
+    return Page(counts[offset : offset + limit], len(counts), offset)

@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections import Counter, defaultdict
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 from zlib import crc32
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 KEPT_PER_GATE = 10_000  # Counted by gate, so that a busy one cannot push a quiet one's out.
 PRUNE_EVERY = 256
 _MAX_FIELD = 2000
-_TOP_RULES = 5
 
 
 class Source(StrEnum):
@@ -55,18 +53,7 @@ class Entry(NamedTuple):
     session: str = ""
 
 
-class GateCounts(NamedTuple):
-    gate: str
-    entries: int
-    verdicts: dict[str, int]
-    outcomes: dict[str, int]
-    overridden: int
-    reported: int
-    rules: dict[str, int]  # Those that decided most often.
-    last_at: float
-
-
-_COLUMNS = ", ".join(Entry._fields)
+COLUMNS = ", ".join(Entry._fields)
 _TEXTS = ("gate", "subject", "reason", "evidence", "override", "rule")
 
 
@@ -117,43 +104,28 @@ def entries(
     values = [since, *filter(None, wanted.values())]
     with store.reading():
         rows = store.rows(
-            f"SELECT {_COLUMNS} FROM ledger WHERE {where} "
+            f"SELECT {COLUMNS} FROM ledger WHERE {where} "
             "ORDER BY at DESC, id DESC LIMIT ? OFFSET ?",
             *(*values, limit, offset),
         )
         total = store.value(f"SELECT count(*) FROM ledger WHERE {where}", *values)
-    return Page([_entry(dict(zip(Entry._fields, r, strict=True))) for r in rows], total, offset)
+    return Page([typed(Entry(*r)) for r in rows], total, offset)
 
 
-def statistics(store: "Store", *, gate: str | None = None, since: float = 0) -> Page[GateCounts]:
-    groups = defaultdict(list)
-    for name, *counted in store.rows(
-        "SELECT gate, verdict, outcome, source, rule, count(*), count(nullif(override, '')), "
-        "max(at) FROM ledger WHERE at >= ? GROUP BY gate, verdict, outcome, source, rule",
-        since,
-    ):
-        if gate in (None, name):
-            groups[name].append(counted)
-    return Page([_counts(name, rows) for name, rows in sorted(groups.items())], len(groups))
-
-
-def _counts(gate: str, rows: list[list[Any]]) -> GateCounts:
-    verdicts, outcomes, sources, rules = tallies = [Counter[str]() for _ in range(4)]
-    for *keys, count, _, _ in rows:
-        for tally, key in zip(tallies, keys, strict=True):
-            tally[key] += count
-    del rules[""]
-    return GateCounts(
-        *(gate, verdicts.total(), dict(verdicts), dict(outcomes)),
-        overridden=sum(row[-2] for row in rows),
-        reported=sources[Source.REPORTED],
-        rules=dict(rules.most_common(_TOP_RULES)),
-        last_at=max(row[-1] for row in rows),
+def of_record(record: Activity) -> tuple[str, Entry] | None:
+    """The entry that `as_record` packed, with the event under which it is written."""
+    told = record.arguments if record.type is Type.VERDICT else None
+    if not isinstance(told, dict) or "ledger" not in told:
+        return None
+    entry = typed(Entry(**{"subject": "", "reason": "", **told["ledger"]}))._replace(
+        at=record.at, worktree=record.worktree, host=record.host, session=record.session
     )
+    if record.origin in (Origin.CAPTURE, Origin.IMPORT):
+        entry = entry._replace(source=Source.REPORTED)
+    return f"{record.host}:{record.session}:{record.id}", entry
 
 
-def _entry(fields: dict[str, Any]) -> Entry:
-    entry = Entry(**{"subject": "", "reason": "", **fields})
+def typed(entry: Entry) -> Entry:
     return entry._replace(
         verdict=Verdict(entry.verdict), source=Source(entry.source), outcome=Outcome(entry.outcome)
     )
@@ -168,30 +140,26 @@ def _redacted(workspace: Workspace, entry: Entry) -> Entry:
 
 def _insert(store: "Store", entry: Entry, event: str) -> None:
     id = store.value(
-        f"INSERT INTO ledger (event, {_COLUMNS}) VALUES (?{', ?' * len(entry)}) "
+        f"INSERT INTO ledger (event, {COLUMNS}) VALUES (?{', ?' * len(entry)}) "
         "ON CONFLICT DO NOTHING RETURNING id",
         *(event, *entry),
     )
     if id and id % PRUNE_EVERY == 0:
         for (gate,) in store.rows("SELECT DISTINCT gate FROM ledger"):
             store.run(
-                "DELETE FROM ledger WHERE gate = ? AND id <= "
+                "DELETE FROM ledger WHERE gate = ? AND override = '' AND id <= "
                 "(SELECT id FROM ledger WHERE gate = ? ORDER BY id DESC LIMIT 1 OFFSET ?)",
                 *(gate, gate, KEPT_PER_GATE),
             )
 
 
-def _read(_workspace: Workspace, activity_id: int, activity: Activity) -> "Effect | None":
-    if not isinstance(activity.arguments, dict) or "ledger" not in activity.arguments:
+def _read(_workspace: Workspace, _activity_id: int, activity: Activity) -> "Effect | None":
+    if not (found := of_record(activity)):
         return None
-    entry = _entry(activity.arguments["ledger"])._replace(
-        at=activity.at, worktree=activity.worktree, host=activity.host, session=activity.session
-    )
-    if activity.origin in (Origin.CAPTURE, Origin.IMPORT):
-        entry = entry._replace(source=Source.REPORTED)
+    event, entry = found
 
     def effect(store: "Store") -> str:
-        _insert(store, entry, f"activity:{activity_id}")
+        _insert(store, entry, event)
         return f"{entry.gate} verdict"
 
     return effect

@@ -6,11 +6,10 @@ What came through `capture` or `import` is somebody's word, and is never among t
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from agentix import activity as activities
-from agentix import files
 from agentix.activity import Activity, ChangedFile, Origin, Snapshot, Type
 from agentix.capture import spool
 from agentix.capture.preparation import is_check
@@ -18,14 +17,12 @@ from agentix.checks import result as results
 from agentix.checks import runners
 from agentix.checks.commands import Sort
 from agentix.checks.result import Doubt, Result
-from agentix.queue.job import STOPPED, WAITING, Priority
-from agentix.store.connection import Store, marks
+from agentix.gates import pending
+from agentix.store.connection import Store
 from agentix.workspace import Workspace
 
 KEPT = 200  # For each worktree.
-MAX_SPOOLED = 5000
 MOVED = "files changed while it ran"
-_CHUNK = 500
 _GRAVE = (Doubt.FOREIGN_OUTPUT, Doubt.EDITED_BEFORE, Doubt.EDITED_AFTER)
 # These make a runner load other code or settings than the project's, or drop `assert`.
 _REDIRECTED = (
@@ -66,17 +63,16 @@ class Known(NamedTuple):
 
 
 def known(workspace: Workspace) -> Known:
-    """An activity only moves forward, so reading the stations in order misses none."""
     store, worktree = workspace.store, workspace.project.worktree
     gap, gap_at = "", 0.0
-    if spool.depth(workspace.project) > MAX_SPOOLED:
+    if spool.depth(workspace.project) > pending.MAX_SPOOLED:
         gap, gap_at = "too many events wait to be read; run `agentix queue drain`", float("inf")
-    waiting = [each for each in spooled(workspace) if each.worktree == worktree]
+    waiting = [each for each in pending.spooled(workspace.project) if is_check(each)]
     starts = {(a.host, a.session, a.id): a for a in waiting if a.type is Type.INTENT}
     found = {
         run.id: run
-        for activity in (*waiting, *_unobserved(store, worktree))
-        if is_witnessed(activity)
+        for activity in (*waiting, *pending.unobserved(store, Type.COMMAND))
+        if activity.worktree == worktree and is_witnessed(activity)
         for run in of(activity, starts.get(_start_key(activity)) or _stored_start(store, activity))
     }
     uncounted = set(found)
@@ -91,16 +87,6 @@ def known(workspace: Workspace) -> Known:
     return Known(runs, [run for run in runs if run.id in uncounted], gap, gap_at)
 
 
-def spooled(workspace: Workspace, holding: str = "") -> Iterator[Activity]:
-    """The latest waiting activities. Files without the text `holding` are passed over."""
-    for path in sorted(spool.waiting(workspace.project))[-MAX_SPOOLED:]:
-        if not holding or json.dumps(holding).encode() in (files.read(path) or b""):
-            try:
-                yield from spool.read(path)
-            except (ValueError, TypeError, KeyError):
-                continue  # Ingest sets it aside and reports it.
-
-
 def is_witnessed(activity: Activity) -> bool:
     """Whether it is a check whose run agentix saw for itself."""
     told = activity.origin in (Origin.CAPTURE, Origin.IMPORT)
@@ -112,7 +98,9 @@ def start_of(workspace: Workspace, activity: Activity) -> Activity | None:
     if start := _stored_start(workspace.store, activity):
         return start
     key = _start_key(activity)
-    waiting = (a for a in spooled(workspace, key[2]) if (a.host, a.session, a.id) == key)
+    waiting = (
+        a for a in pending.spooled(workspace.project, key[2]) if (a.host, a.session, a.id) == key
+    )
     return next(waiting, None) or _stored_start(workspace.store, activity)
 
 
@@ -204,20 +192,6 @@ def _stored_start(store: Store, activity: Activity) -> Activity | None:
     sql = "SELECT body FROM activity WHERE host = ? AND session = ? AND event_id = ?"
     body = store.value(sql, *_start_key(activity))
     return activities.loads(body) if body else None
-
-
-def _unobserved(store: Store, worktree: str) -> Iterable[Activity]:
-    """Stored commands whose job has not been done. What a hook sent has the live priority."""
-    asked = "SELECT payload FROM job WHERE kind = 'observe' AND priority >= ? AND"
-    with store.reading():
-        states = (WAITING, "state = 'running'", STOPPED)
-        payloads = [row[0] for s in states for row in store.rows(f"{asked} {s}", Priority.LIVE)]
-    ids = [json.loads(payload)[0] for payload in payloads if payload[1:-1].isdigit()]
-    for start in range(0, len(ids), _CHUNK):
-        some = ids[start : start + _CHUNK]
-        sql = f"SELECT body FROM activity WHERE id IN ({marks(some)}) AND type = ? AND worktree = ?"
-        for (body,) in store.rows(sql, *some, Type.COMMAND, worktree):
-            yield activities.loads(body)
 
 
 def _digest(body: str) -> str:

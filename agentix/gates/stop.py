@@ -2,10 +2,12 @@
 
 import os
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from agentix import files
-from agentix.activity import Activity, Type
+from agentix.activity import Activity, Snapshot, Type
 from agentix.capture import snapshot
 from agentix.capture.preparation import is_check
 from agentix.checks.commands import Sort
@@ -40,12 +42,11 @@ def judge(workspace: Workspace, stop: Activity, turn: Turn) -> Stopped | None:
         return None
     edited_at = max(edits.values())
     seen = [run for run in runs.known(workspace).runs if run.at <= stop.at]
-    fresh = [run for run in seen if _is_fresh(run, edited_at, present.subject)]
+    fresh = [run for run in seen if _is_fresh(run, edits, edited_at, present)]
     entry = Entry(GATE, Verdict.UNVERIFIED, present.subject, "")
-    if excuse := _in_background(stop, turn, edited_at):
+    if excuse := _in_background(workspace, stop, turn, edited_at):
         return Stopped(entry._replace(reason=excuse))
-    before = [run for run in seen if run.at < turns.first_edit_at(turn, edits)]
-    fault = _new_failure(workspace, fresh, before) or _stale(workspace, seen, fresh, edits)
+    fault = _new_failure(workspace, stop, fresh, seen) or _stale(workspace, seen, fresh, edits)
     if fault is None:
         return Stopped(_let_go(entry, fresh))
     entry = entry._replace(reason=fault.reason)
@@ -59,16 +60,26 @@ def judge(workspace: Workspace, stop: Activity, turn: Turn) -> Stopped | None:
     return Stopped(entry._replace(verdict=fault.verdict, outcome=Outcome.BLOCKED), message)
 
 
-def _is_fresh(run: Run, edited_at: float, subject: str) -> bool:
-    """An edit that was undone leaves an earlier run as good as it was."""
-    return run.started_at >= edited_at or (run.subject == subject and not run.doubt)
+def _is_fresh(run: Run, edits: dict[str, float], edited_at: float, present: Snapshot) -> bool:
+    """An edit that was undone leaves an earlier run as good as it was. A later run that lacked
+    the edits, as after `git stash`, says nothing of them.
+    """
+    if run.subject == present.subject and not run.doubt:
+        return True
+    then = run.snapshot
+    if then and then.head == present.head and snapshot.UNLISTED not in then.changed:
+        edited = {file.path for file in present.changed if file.path in edits}
+        if not edited <= {file.path for file in then.changed}:
+            return False
+    return run.started_at >= edited_at
 
 
-def _in_background(stop: Activity, turn: Turn, edited_at: float) -> str:
-    ends = {a.call: a for a in turn.session if a.type is Type.BACKGROUND_RESULT}
-    started = [a for a in turn.session if a.type is Type.COMMAND and a.background]
+def _in_background(workspace: Workspace, stop: Activity, turn: Turn, edited_at: float) -> str:
+    told = turns.conversation(workspace, stop) if stop.background else turn.activities
+    ends = {a.call: a for a in told if a.type is Type.BACKGROUND_RESULT}
+    started = [a for a in told if a.type is Type.COMMAND and a.background]
     running = [a for a in started if a.call not in ends]
-    if any(is_check(a) and (stop.background or a.at >= turn.began_at) for a in running):
+    if any(map(is_check, running)):
         return "A check still runs in the background."
     if stop.background and not running:  # A server is no reason to wait, but this may be a check.
         return "Work goes on in the background."
@@ -78,32 +89,43 @@ def _in_background(stop: Activity, turn: Turn, edited_at: float) -> str:
     return ""
 
 
-def _new_failure(workspace: Workspace, fresh: list[Run], before: list[Run]) -> _Fault | None:
+def _new_failure(
+    workspace: Workspace, stop: Activity, fresh: list[Run], seen: list[Run]
+) -> _Fault | None:
     if not (failing := _open(fresh)):
         return None
     from agentix.memory.failures import flaky_tests
 
-    known = {_key(run, failure) for run, failure in _open(before)}
+    writing = turns.writing(turns.conversation(workspace, stop))
+    # One that has passed since was mended, so that its return is new.
+    known = set(_open(seen, partial(writing.is_absent_from, workspace.project)))
     # A script that fails without naming anything may never have worked.
-    known |= set(Sort).difference(r.result.sort for r in before if r.result.verdict is Verdict.PASS)
+    known |= set(Sort).difference(r.result.sort for r in seen if r.result.verdict is Verdict.PASS)
     flaky = flaky_tests(workspace.store)
-    new = [(r, f) for r, f in failing if _key(r, f) not in known and not (f and f.test in flaky)]
+    new = [(r, f) for key, (r, f) in failing.items() if key not in known]
+    new = [(run, failure) for run, failure in new if not (failure and failure.test in flaky)]
     if not new:
         return None
-    run = new[-1][0]
+    run = max((each for each, _ in new), key=lambda each: each.at)
     names = list(dict.fromkeys(failure.test for each, failure in new if failure and each is run))
     more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
     which = f": {', '.join(names[:_NAMED])}{more}" if names else ""
     return _Fault(Verdict.FAIL, f"The last check after your edits failed{which}.", _again(run))
 
 
-def _open(in_order: list[Run]) -> list[tuple[Run, Failure | None]]:
-    """The failures that no later run has cleared. None stands for those without a name."""
-    failing: list[tuple[Run, Failure | None]] = []
+def _open(
+    in_order: list[Run], counts: Callable[[Run], bool] = lambda _: True
+) -> dict[str, tuple[Run, Failure | None]]:
+    """The failures of the runs that count, if no later run has cleared them. None has no name."""
+    failing: dict[str, tuple[Run, Failure | None]] = {}
     for run in in_order:
-        failing = [(red, failure) for red, failure in failing if not _clears(run, red, failure)]
-        if run.result.verdict is Verdict.FAIL:
-            failing += [(run, failure) for failure in run.result.failures or (None,)]
+        failures = run.result.failures or (None,) * (run.result.verdict is Verdict.FAIL)
+        its_own = {_key(run, failure): (run, failure) for failure in failures}
+        failing = {
+            k: each for k, each in failing.items() if k in its_own or not _clears(run, *each)
+        }
+        if its_own and counts(run):
+            failing |= its_own
     return failing
 
 
@@ -122,7 +144,7 @@ def _key(run: Run, failure: Failure | None) -> str:
     """A diagnostic is named after its file, which may have an old one and a new one."""
     if failure is None:
         return run.result.sort
-    return failure.test if run.result.sort is Sort.TEST else failure.signature
+    return f"{failure.file} {failure.test}" if run.result.sort is Sort.TEST else failure.signature
 
 
 def _stale(

@@ -96,11 +96,6 @@ def judge(
     ]
 
 
-def present(workspace: Workspace, *, since: str = "HEAD") -> list[GateState]:
-    """The state of each gate of `verify` for the files as they are. Nothing is run or written."""
-    return judge(Case(workspace, since=since), of(Stage.VERIFY))
-
-
 def overall(states: list[GateState]) -> tuple[Verdict, str]:
     """With its reason. What only warns decides nothing, but no level makes a pass without tests."""
     deciding = [state for state in states if state.level is Level.BLOCK]

@@ -27,7 +27,6 @@ def stop(agent, **fields):
 
 
 def recorded(repo):
-    repo.drain()
     entries = repo.ask("ledger", "--gate", "stop")["items"]
     return [(entry["verdict"], entry["outcome"]) for entry in reversed(entries)]
 
@@ -111,6 +110,7 @@ def test_notes_or_a_commit_after_the_check_are_no_reason(agent):
 
 def test_a_failure_known_from_before_is_no_reason_but_a_new_one_is(agent):
     agent.repo.replace("cart.py", FIX, BUG)
+    agent.shell("ls && git status")
     ran(agent, output=RED, exit_code=1)
     agent.edit("tax.py", "5", "5 + 0")
     ran(agent, output=RED, exit_code=1)
@@ -118,6 +118,54 @@ def test_a_failure_known_from_before_is_no_reason_but_a_new_one_is(agent):
     agent.edit("tax.py", "5 + 0", "4")
     agent.test()
     assert "failed: test_tax.py::test_tax." in stop(agent)
+
+
+def test_its_own_failure_from_an_earlier_turn_is_no_excuse(agent):
+    agent.edit("cart.py", FIX, BUG)
+    ran(agent, output=RED, exit_code=1)
+    assert stop(agent)
+    agent.prompt("Now the tax")
+    agent.edit("tax.py", "5", "5 + 0")
+    ran(agent, output=RED, exit_code=1)
+    assert "failed: test_cart.py::test_total" in stop(agent)
+
+
+@pytest.mark.parametrize("first", ["sed -i 's/) - /) + /' cart.py", "echo 5 > discount.json"])
+def test_a_failure_that_it_caused_from_the_shell_and_saw_twice_is_no_excuse(agent, first):
+    agent.shell(first)
+    ran(agent, output=RED, exit_code=1)
+    agent.shell("echo >> cart.py")
+    ran(agent, output=RED, exit_code=1)
+    assert "failed: test_cart.py::test_total" in stop(agent)
+
+
+def test_an_old_failure_that_was_mended_is_new_when_it_returns(agent):
+    agent.repo.replace("cart.py", FIX, BUG)
+    ran(agent, output=RED, exit_code=1)
+    agent.edit("cart.py", BUG, FIX)
+    ran(agent)
+    agent.edit("cart.py", FIX, "0")
+    ran(agent, output=RED, exit_code=1)
+    assert stop(agent)
+
+
+@pytest.mark.parametrize("fails_without", [True, False])
+def test_a_run_without_the_edits_shows_whose_failure_it_is(agent, monkeypatch, fails_without):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+    commit(agent.repo, "Long ago", "--allow-empty", "--no-verify")
+    agent.edit("cart.py", FIX, BUG)
+    ran(agent, output=RED, exit_code=1)
+    agent.shell("git -c user.name=A -c user.email=a@example.com stash")
+    ran(agent, output=RED, exit_code=1) if fails_without else ran(agent)
+    agent.shell("git stash pop")
+    assert bool(stop(agent)) is not fails_without
+
+
+def test_committing_a_failure_does_not_make_it_old(agent):
+    identity = "-c user.name=A -c user.email=a@example.com"
+    agent.shell(f"git status && echo 1/0 >> cart.py && git {identity} commit -qam Change")
+    ran(agent, output=RED, exit_code=1)
+    assert "failed: test_cart.py::test_total" in stop(agent)
 
 
 def test_not_where_no_check_is_known_to_work(shop):

@@ -7,7 +7,7 @@ import junitparser
 import pytest
 
 from agentix.checks.commands import Sort
-from agentix.gates import plan, table
+from agentix.gates import plan
 from agentix.mcp.server import Toolbox
 from tests.gates.conftest import TOKEN, QuickAgent, commit, ran, states
 from tests.mcp.client import call
@@ -26,7 +26,7 @@ def test_a_pass_is_stored_as_a_receipt_for_this_subject(shop):
     assert json.loads(stored)["subject"] == result["subject"]
     [entry] = shop.ask("ledger", "--gate", "verify")["items"]
     assert (entry["evidence"], entry["source"]) == (result["id"], "measured")
-    assert table.overall(table.present(shop.workspace))[0] == "PASS"
+    assert shop.ask("gate")["verdict"] == "PASS"
     assert shop.git("status", "--porcelain") == ""
 
 
