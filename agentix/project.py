@@ -113,7 +113,7 @@ def _git_dir(folder: str) -> str | None:
     marker = os.path.join(folder, ".git")
     if os.path.isfile(os.path.join(marker, "HEAD")):
         return os.path.realpath(marker)
-    pointer = files.read(marker)
+    pointer = files.read(marker) if os.path.isfile(marker) else None
     if pointer and pointer.startswith(b"gitdir:"):
         return _follow(folder, pointer.removeprefix(b"gitdir:"))
     return None

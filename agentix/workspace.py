@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from agentix import project as projects
-from agentix import settings
-from agentix.errors import SchemaMismatch
+from agentix import settings, trouble
+from agentix.errors import AgentixError, SchemaMismatch
 from agentix.project import Project
 
 if TYPE_CHECKING:
@@ -90,6 +90,16 @@ class Workspace:
         from agentix.privacy.redactor import redactor_for
 
         return redactor_for(self.settings.privacy)
+
+    @contextmanager
+    def noting_trouble(self, kind: str) -> Iterator[None]:
+        """For a step whose failure must not stop the next. `status` shows it."""
+        try:
+            yield
+        except Exception as error:
+            ours = isinstance(error, AgentixError)
+            message = str(error) if ours else f"{type(error).__name__}: {error}"
+            trouble.record(self.project, kind, self.redactor.text(message)[:500])
 
     def close(self) -> None:
         self._close_kept()

@@ -23,6 +23,8 @@ CREATE TABLE "job" (
 
 CREATE INDEX job_waiting ON job (kind, priority DESC, run_at, id) WHERE state = 'pending' OR state = 'retry';
 
+CREATE INDEX job_retry ON job (kind) WHERE state = 'retry';
+
 CREATE INDEX job_running ON job (token) WHERE state = 'running';
 
 CREATE INDEX job_stopped ON job (state, kind) WHERE state = 'dead' OR state = 'cancelled';

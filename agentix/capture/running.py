@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, NamedTuple
 
-from agentix import trouble
 from agentix.activity import Activity, Type, intent_id
 from agentix.capture import ingest, preparation, snapshot, spool
 from agentix.errors import AgentixError, BadInput
@@ -172,17 +171,7 @@ def kill(process: "subprocess.Popen[bytes]", *, group: bool) -> None:
 
 def _prepared(workspace: Workspace, activity: Activity, *, check: bool) -> Activity:
     activity = preparation.redacted(workspace, activity)
-    if not check:
-        return activity
-    try:
-        taken = snapshot.take(workspace.project)
-    except (AgentixError, OSError) as error:
-        trouble.record(workspace.project, "snapshot", workspace.redactor.text(str(error))[:500])
-        return activity  # Without a snapshot it passes no gate.
-    if activity.type is Type.INTENT:
-        return activity._replace(snapshot=taken)
-    blobs = snapshot.contents(workspace.project, taken, workspace.redactor)
-    return activity._replace(snapshot=taken, blobs=blobs)
+    return snapshot.attached(workspace, activity) if check else activity
 
 
 def _record(workspace: Workspace, activities: list[Activity]) -> bool:

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 
 from agentix import files, git
 from agentix import project as projects
-from agentix.activity import Blob, ChangedFile, Snapshot
+from agentix.activity import Activity, Blob, ChangedFile, Snapshot, Type
 from agentix.privacy.redactor import Redactor
 from agentix.project import Project
+from agentix.workspace import Workspace
 
 MAX_FILE_BYTES = 512_000
 MAX_TOTAL_BYTES = 2_000_000
@@ -27,6 +28,18 @@ _BY_PRODUCTS = frozenset(
     "node_modules .DS_Store".split()
 )
 UNLISTED = ChangedFile("", "", "")  # Ends a list of changed files that was cut.
+
+
+def attached(workspace: Workspace, check: Activity) -> Activity:
+    """A check with its snapshot, and once it has run, with the changed files.
+
+    One whose snapshot fails is still kept, and passes no gate.
+    """
+    with workspace.noting_trouble("snapshot"):
+        check = check._replace(snapshot=(taken := take(workspace.project)))
+        if check.type is Type.COMMAND:
+            check = check._replace(blobs=contents(workspace.project, taken, workspace.redactor))
+    return check
 
 
 def take(project: Project) -> Snapshot:

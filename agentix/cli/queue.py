@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from agentix.cli.reporting import Function, choice, json_option, paged, report, reports, workspace
-from agentix.cli.terminal import fields, listing, progress, say
+from agentix.cli.options import Function, Number
+from agentix.cli.reporting import choice, json_option, paged, report, reports, workspace
+from agentix.cli.terminal import fields, listing, progress, say, table
 from agentix.errors import BadInput
 from agentix.queue import doorbell, statistics
 from agentix.queue.job import State
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from agentix.queue.inspection import Filter, JobDetail, ListedJob
     from agentix.workers.drain import Drained
 
-_JOB_ID = click.IntRange(1, 2**63 - 1)
+_JOB_ID = Number(1)
 _kinds_option = click.option("--kind", "kinds", multiple=True, help="Only this kind of job.")
 
 
@@ -32,15 +33,8 @@ def queue() -> None:
 
 def _show_status(now: Overview) -> None:
     rows = [*((k.kind + " (paused)" * k.paused, k.counts) for k in now.kinds), ("all", now.counts)]
-    width = max(len(name) for name, _ in rows)
-    say(" " * width + "".join(f"{state:>11}" for state in State))
-    say(
-        *(
-            f"{name:{width}}" + "".join(f"{n:>11,}" for n in counts.values())
-            for name, counts in rows
-        ),
-        "",
-    )
+    table(("kind", *State), ((name, *(f"{n:,}" for n in counts.values())) for name, counts in rows))
+    say("")
     latency = now.latency_seconds._asdict().items() if now.latency_seconds else ()
     fields(
         spool=f"{now.spooled:,} waiting, {now.refused:,} refused, {now.unreadable:,} unreadable",
@@ -254,7 +248,7 @@ def _show_pruned(result: "Pruned") -> None:
 @click.option(
     "--older-than",
     "days",
-    type=click.FloatRange(0),
+    type=Number(0, 100_000, float),
     metavar="DAYS",
     help="Default: [retention] job_days.",
 )

@@ -14,7 +14,6 @@ from agentix.recall import runs
 from agentix.recall.runs import Run
 from agentix.respond.cures import known_cure
 from agentix.respond.event import Event
-from agentix.respond.handling import recorded
 from agentix.workers.autostart import wake
 from agentix.workspace import Workspace
 
@@ -49,13 +48,13 @@ def run(command: tuple[str, ...], timeout: float | None) -> Run:
         if result.compacted:  # The host's hook cannot read the failures now, so the cure is ours.
             result = result._replace(text=result.text + _cure(here, ran))
         if ran.recorded:
-            with recorded(here, "service"):
+            with here.noting_trouble("service"):
                 wake(here)
     return result
 
 
 def _cure(here: Workspace, ran: running.Ran) -> str:
-    with recorded(here, "answer"):
+    with here.noting_trouble("answer"):
         advice = known_cure(Event(here, ran.activity, ran.activity, False, os.environ))
         if advice and advice.answer.context:
             if advice.records:

@@ -6,27 +6,29 @@ from typing import Any, NamedTuple
 
 import click
 
-from agentix import log, project
-from agentix.cli.reporting import json_option, limit_option, report, reports, workspace
+from agentix import log
+from agentix.cli.options import Number
+from agentix.cli.reporting import (
+    json_option,
+    limit_option,
+    report,
+    reports,
+    set_up_project,
+    workspace,
+)
 from agentix.cli.terminal import fields, left_out, say
-from agentix.project import Project
 from agentix.results import Page, age
 from agentix.workers import autostart, presence
 from agentix.workers.presence import Service
 
-_workers_option = click.option("--workers", type=click.IntRange(1, 64), help="Worker processes.")
+_workers_option = click.option(
+    "--workers", type=Number(1, 64), help="Worker processes; by default [worker] workers."
+)
 
 
 @click.group()
 def worker() -> None:
     """Run, start and stop the service. Hooks start it by themselves."""
-
-
-def _set_up() -> Project:
-    """These commands must work while the store is broken."""
-    here = project.here()
-    here.folder("logs")
-    return here
 
 
 def _show_service(service: Service) -> None:
@@ -69,14 +71,14 @@ def stop() -> Service:
     """Stop the service. Unfinished jobs go back to the queue at no cost."""
     from agentix.workers import control
 
-    return control.stop(_set_up())
+    return control.stop(set_up_project())
 
 
 @worker.command()
 @reports(_show_service)
 def status() -> Service:
     """Show the service's processes."""
-    return presence.find(_set_up())
+    return presence.find(set_up_project())
 
 
 def _record(line: str) -> dict[str, Any]:
@@ -107,7 +109,7 @@ def _show_log(page: Page[dict[str, Any]]) -> None:
 @json_option
 def logs(follow: bool, limit: int, as_json: bool) -> None:
     """Show the end of the service's log."""
-    here = _set_up()
+    here = set_up_project()
     lines, total = log.tail(here, limit)
     if not follow:
         report(Page(list(map(_record, lines)), total), _show_log, as_json=as_json)

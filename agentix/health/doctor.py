@@ -163,7 +163,9 @@ def _queue(workspace: Workspace) -> Finding:
 
 def _service(workspace: Workspace) -> Finding:
     service = presence.find(workspace.project)
-    problems = list(status.service_problems(service, spool.depth(workspace.project)))
+    problems = list(
+        status.service_problems(workspace.project, service, spool.depth(workspace.project))
+    )
     if not service.running and not problems:
         autostart = workspace.settings.worker.autostart
         return Health.OFF, "the next hook starts it" if autostart else "autostart is off"

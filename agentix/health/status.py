@@ -16,7 +16,7 @@ from agentix.queue.job import State
 from agentix.recall import model
 from agentix.store import opening
 from agentix.store.connection import Store, StoreError
-from agentix.workers import presence
+from agentix.workers import autostart, presence
 from agentix.workers.presence import Service
 
 _LOW_DISK_BYTES = 10_000_000
@@ -66,7 +66,7 @@ def status(project: Project) -> Summary:
     waiting = spooled + (jobs[State.PENDING] if jobs else 0)
     problems += [
         *disk_problems(project),
-        *service_problems(service, waiting),
+        *service_problems(project, service, waiting),
         *capture_problems(project),
     ]
     problems += filter(None, (wiring.problem(project, host) for host in hosts.chosen(project)))
@@ -95,9 +95,9 @@ def disk_problems(project: Project) -> Iterator[str]:
             yield "The disk is full, or nearly. Free some space."
 
 
-def service_problems(service: Service, waiting: int) -> Iterator[str]:
+def service_problems(project: Project, service: Service, waiting: int) -> Iterator[str]:
     restart = "Run `agentix worker stop`, then `agentix worker start`."
-    if not service.running and waiting:
+    if not service.running and waiting and not autostart.is_starting(project):
         yield f"The service is not running and {waiting} events wait. Run `agentix worker start`."
     if frozen := [process.role for process in service.processes if process.frozen]:
         yield f"The service is frozen ({', '.join(frozen)}). {restart}"

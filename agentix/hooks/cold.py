@@ -5,7 +5,6 @@ import sys
 from agentix import trouble
 from agentix.errors import AgentixError, BadInput
 from agentix.respond import request as requests
-from agentix.respond.handling import recorded
 from agentix.workers.autostart import wake
 from agentix.workspace import Workspace
 
@@ -17,7 +16,7 @@ def answer(packed: bytes) -> None:
         workspace = Workspace(project, in_hook=True)
         sys.stdout.buffer.write(requests.answer(workspace, request, payload))
         sys.stdout.flush()
-        with recorded(workspace, "service"):
+        with workspace.noting_trouble("service"):
             wake(workspace)
 
 

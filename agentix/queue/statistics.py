@@ -12,6 +12,16 @@ Counts = dict[State, int]
 
 _THROUGHPUT_SECONDS = 60
 _LATENCY_SAMPLE = 1000
+# A backlog is counted from its index alone, which does not tell `pending` from `retry`.
+_COUNTS = " UNION ALL ".join(
+    [
+        f"SELECT kind, 'pending', count(*) FROM job WHERE {WAITING} GROUP BY kind",
+        *(
+            f"SELECT kind, state, count(*) FROM job WHERE {condition} GROUP BY kind, state"
+            for condition in ("state = 'retry'", "state = 'running'", STOPPED)
+        ),
+    ]
+)
 
 
 class KindStatistics(NamedTuple):
@@ -55,14 +65,13 @@ def by_kind(store: Store) -> list[KindStatistics]:
     }
     all_paused = bool(totals.pop(ALL_KINDS, [0])[0])
     found: dict[str, Counts] = {kind: {} for kind in totals}
-    for condition in (WAITING, "state = 'running'", STOPPED):
-        sql = f"SELECT kind, state, count(*) FROM job WHERE {condition} GROUP BY kind, state"
-        for kind, state, count in store.rows(sql):
-            found.setdefault(kind, {})[State(state)] = count
+    for kind, state, count in store.rows(_COUNTS):
+        found.setdefault(kind, {})[State(state)] = count
     statistics = []
     for kind, counts in sorted(found.items()):
         paused, completed, failed, pruned, last_done_at = totals.get(kind, (0, 0, 0, 0, None))
         counts = dict.fromkeys(State, 0) | counts | {State.DONE: completed - pruned}
+        counts[State.PENDING] -= counts[State.RETRY]
         paused = bool(paused) or all_paused
         statistics.append(KindStatistics(kind, counts, paused, completed, failed, last_done_at))
     return statistics

@@ -1,13 +1,10 @@
 """From a host's payload to the answer for it."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 
-from agentix import trouble
-from agentix.activity import Activity, Type
+from agentix.activity import Activity
 from agentix.capture import preparation, spool
-from agentix.errors import AgentixError
 from agentix.hosts.contract import Answer, Host, Payload, Stamp
 from agentix.respond import briefs, cures, cycle, gating, guarding, tasks
 from agentix.respond.event import Event
@@ -33,7 +30,7 @@ def respond(
     for activity, raw in zip(kept, told, strict=True):
         event = Event(workspace, activity, raw, host.can_ask(payload), environment)
         for adviser in (each for table in _ADVISERS for each in table.get(activity.type, ())):
-            with recorded(workspace, "answer"):
+            with workspace.noting_trouble("answer"):
                 if given := adviser(event):
                     advice.append(given)
     _spool(workspace, [record for each in advice for record in each.records])
@@ -43,20 +40,9 @@ def respond(
 
 def _spool(workspace: Workspace, activities: list[Activity]) -> None:
     if activities:
-        with recorded(workspace, "capture"):
+        with workspace.noting_trouble("capture"):
             megabytes = workspace.settings.queue.spool_megabytes
             spool.write(workspace.project, activities, megabytes=megabytes)
-
-
-@contextmanager
-def recorded(workspace: Workspace, kind: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        message = (
-            str(error) if isinstance(error, AgentixError) else f"{type(error).__name__}: {error}"
-        )
-        trouble.record(workspace.project, kind, workspace.redactor.text(message)[:500])
 
 
 def _with_snapshot(workspace: Workspace, activity: Activity) -> Activity:
@@ -64,9 +50,4 @@ def _with_snapshot(workspace: Workspace, activity: Activity) -> Activity:
         return activity
     from agentix.capture import snapshot
 
-    with recorded(workspace, "snapshot"):
-        activity = activity._replace(snapshot=snapshot.take(workspace.project))
-        if activity.snapshot and activity.type is Type.COMMAND:
-            blobs = snapshot.contents(workspace.project, activity.snapshot, workspace.redactor)
-            activity = activity._replace(blobs=blobs)
-    return activity
+    return snapshot.attached(workspace, activity)

@@ -19,12 +19,16 @@ _STARTING_SECONDS = 10
 
 def wake(workspace: Workspace, *lanes: doorbell.Lane) -> None:
     project = workspace.project
-    if doorbell.ring(project, *lanes) or not workspace.settings.worker.autostart:
-        return
-    marker = starting_marker(project)
-    if os.path.exists(marker) and abs(time.time() - os.path.getmtime(marker)) < _STARTING_SECONDS:
-        return  # Another hook has just started it.
-    start_on_demand(project)
+    heard = doorbell.ring(project, *lanes)
+    if not heard and workspace.settings.worker.autostart and not is_starting(project):
+        start_on_demand(project)
+
+
+def is_starting(project: Project) -> bool:
+    try:
+        return abs(time.time() - os.path.getmtime(starting_marker(project))) < _STARTING_SECONDS
+    except FileNotFoundError:
+        return False
 
 
 def start_on_demand(project: Project) -> None:

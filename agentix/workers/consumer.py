@@ -8,6 +8,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -28,6 +29,7 @@ from agentix.store.opening import explain
 from agentix.workers import presence
 from agentix.workers.tasks import TASKS
 from agentix.workers.upkeep import enqueue_overdue
+from agentix.workspace import Workspace
 
 Companion = Callable[[Project], None]
 
@@ -188,6 +190,7 @@ class ServiceConsumer(Consumer):
         signal.set_wakeup_fd(self._wakeup_writer.fileno())
         if FORKS:  # Huey would answer by starting its own script again.
             signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
+            signal.signal(signal.SIGCHLD, lambda *_: None)  # Wakes the loop when a child freezes.
         self._start_companions()
         self._announce()
 
@@ -199,6 +202,7 @@ class ServiceConsumer(Consumer):
             self._wakeup.recv(64)
         if woken or not FORKS:
             super().loop()
+            self._free_the_store()
             if self._project.initialised and not all(
                 [self.check_worker_health(), self._start_companions()]
             ):
@@ -212,6 +216,18 @@ class ServiceConsumer(Consumer):
         doorbell.ring(self._project)
         super().stop(graceful)
 
+    def _free_the_store(self) -> None:
+        """A lease can be taken from a frozen child, but the write lock only by ending it."""
+
+        def frozen() -> set[int]:
+            return {each.pid for each in presence.find(self._project).processes if each.frozen}
+
+        if suspects := frozen():
+            with Workspace(self._project) as workspace, suppress(StoreError, AgentixError):
+                for pid in suspects & frozen() if workspace.store.is_locked() else ():
+                    log.error("a frozen process may hold the write lock; replacing it", pid=pid)
+                    os.kill(pid, signal.SIGKILL)
+
     def _may_leave(self) -> bool:
         """Only a service that a hook started leaves, as the next hook starts another."""
         if not self._idle_seconds:
@@ -221,7 +237,7 @@ class ServiceConsumer(Consumer):
 
     def _at_rest(self) -> bool:
         """A long job shows no sign of life until it ends, except for its lease."""
-        with self.huey.twin().workspace as workspace:
+        with Workspace(self._project) as workspace:
             try:
                 return not running_kinds(workspace.store)
             except Unreachable:

@@ -24,6 +24,19 @@ def seconds(command, stdin=b"", cwd=None):
     return time.perf_counter() - start
 
 
+def peak_megabytes(command, stdin=b"", cwd=None):
+    """Through a small launcher, as a child's peak starts at its parent's size."""
+    launch = (
+        "import os, sys; silent = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]; "
+        "pid = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=silent); "
+        "print(os.wait4(pid, 0)[2].ru_maxrss)"
+    )
+    done = subprocess.run(
+        [*FLOOR[:-1], launch, *command], input=stdin, cwd=cwd, capture_output=True
+    )
+    return int(done.stdout) / 1000
+
+
 def beside_floor(command, *, stdin=lambda _: b"", cwd=None, runs=60, floor=FLOOR):
     """The two alternate, so that a machine's drift falls on both."""
     seconds(command, stdin(-1), cwd)

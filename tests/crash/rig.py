@@ -68,6 +68,8 @@ def play(workspace, act):
     if act == "freeze once" and once(root / "frozen"):
         files.replace(str(root / "pid"), str(os.getpid()).encode())
         os.kill(os.getpid(), signal.SIGSTOP)
+    if act == "freeze in its writes" and once(root / "frozen"):
+        return lambda _: os.kill(os.getpid(), signal.SIGSTOP)
     if act == "hang":
         time.sleep(600)
     while act == "hang for good":

@@ -89,6 +89,15 @@ def test_without_the_token_check_the_same_fault_doubles_the_write(repo):
     wait_for(lambda: meta.get(repo.store, "did freeze once") > 1, "a doubled effect")
 
 
+def test_a_worker_that_freezes_with_the_write_lock_is_replaced(make_repo):
+    """On SQLite. A server takes its lock back by itself."""
+    repo = make_repo().with_shop().init()
+    start_service(repo, 1)
+    play(repo, "freeze in its writes")
+    wait_for(lambda: played(repo) == (1, 0))
+    assert meta.get(repo.store, "did freeze in its writes") == 1
+
+
 def test_poison_jobs_take_no_good_job_with_them(repo):
     repo.configure(queue={"max_attempts": 2, "backoff_seconds": 0.01})
     ids = play(repo, *["good"] * 30, "nothing", "raise", "kill", *["good"] * 70)

@@ -46,6 +46,7 @@ class Job(Table):
                 "CREATE INDEX job_waiting ON job (kind, priority DESC, run_at, id) "
                 "WHERE state = 'pending' OR state = 'retry'"
             ),
+            SQL("CREATE INDEX job_retry ON job (kind) WHERE state = 'retry'"),
             SQL("CREATE INDEX job_running ON job (token) WHERE state = 'running'"),
             SQL(
                 "CREATE INDEX job_stopped ON job (state, kind) "
