@@ -36,7 +36,7 @@ def cycle() -> None:
 @reports(_list)
 def list_(limit: int, offset: int) -> Page[Receipt]:
     """List the receipts, the latest first."""
-    return filing.listed(workspace().store, limit=limit, offset=offset)
+    return filing.listed(workspace(), limit=limit, offset=offset)
 
 
 @cycle.command()

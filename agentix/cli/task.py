@@ -137,7 +137,7 @@ def revoke(id_or_path: str, as_user: bool) -> object:
 
 @task.command()
 @argument("id")
-@reports(views.show, lambda result: int(result.exit_code != 0))
+@reports(views.show, lambda result: int(result.verdict != "PASS"))
 def verify(id: str) -> object:
     """Run a task's verify command, if the guard allows it."""
     from agentix.work.board import proof

@@ -45,7 +45,7 @@ def show(result: Any) -> None:
         case Recovered():
             fields(**{name: ", ".join(ids) or "none" for name, ids in result._asdict().items()})
         case _:
-            say(result.output, f"{result.verdict}: {result.command}")
+            say(result.output, f"{result.verdict}  {result.reason or result.command}")
 
 
 def _list(page: Page[Any]) -> None:

@@ -11,6 +11,7 @@ from agentix import files, git
 from agentix.errors import BadInput
 from agentix.project import Project
 
+MESSAGE = "commit message"  # In place of a path.
 _MAX_TEXT_BYTES = 1_000_000
 _RAW = "--raw -z --no-abbrev -M --ignore-submodules --no-relative".split()
 

@@ -40,12 +40,13 @@ def decide(
             return Decided(False, [] if message is not None else _skip(workspace, environment))
         lines.append(f"agentix: {SKIP_GATES} is for people, and has no effect in an agent's shell.")
     change = changes.staged(workspace.project, environment.get("GIT_INDEX_FILE", ""))
-    case = Case(workspace, change=change, message=None if message is None else _written(message))
+    # Below the scissors is the diff of `commit --verbose`. Comments stay, as they do with `-m`.
+    case = Case(workspace, change=change, message=message and message.partition(_SCISSORS)[0])
     gates = table.of(Stage.COMMIT if message is None else Stage.MESSAGE)
     states = table.judge(case, gates, person=person)
     subject = changes.digest(change)
     _record(workspace, [state.entry(subject) for state in states])
-    lines += [line for state in states for line in _told(state)]
+    lines += [line for state in states for line in _told(state, again=message is not None)]
     if message is None:
         lines += [f"agentix: {note}" for note in policy.notes(workspace)]
     if blocked := any(state.blocks for state in states):
@@ -61,13 +62,10 @@ def _skip(workspace: Workspace, environment: Mapping[str, str]) -> list[str]:
     return ["agentix: the gates were skipped, which is recorded."]
 
 
-def _written(message: str) -> str:
-    """Without git's comments, and without the diff that `commit --verbose` shows."""
-    lines = message.partition(_SCISSORS)[0].split("\n")
-    return "\n".join(line for line in lines if not line.startswith(("# ", "#\t")) and line != "#")
-
-
-def _told(state: GateState) -> Iterator[str]:
+def _told(state: GateState, *, again: bool) -> Iterator[str]:
+    if again and not state.blocks and Stage.COMMIT in table.named(state.gate).stages:
+        of_message = tuple(each for each in state.findings if each.path == changes.MESSAGE)
+        state = state._replace(findings=of_message, total=len(of_message))  # The rest was told.
     if state.verdict is Verdict.ERROR:
         yield f"agentix: the {state.gate} gate could not run, and was skipped: {state.reason}"
     for finding in state.findings[:_SHOWN]:

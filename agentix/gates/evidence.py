@@ -128,7 +128,7 @@ class Evidence:
             result, flaw = run.result, self.flaw(run)
             if result.verdict is Verdict.FAIL and not flaw:
                 red, green = [*red, run], []
-            elif flaw := flaw or _shortfall(run):
+            elif flaw := flaw or runs.shortfall(result):
                 why = flaw
                 if run.check or result.verdict is Verdict.FAIL:
                     green = []  # The latest attempt casts doubt on those before it.
@@ -171,22 +171,6 @@ class Evidence:
     @cached_property
     def _times(self) -> dict[str, float]:
         return unseen.file_times(self.workspace.project)
-
-
-def _shortfall(run: Run) -> str:
-    """Why a run that did not fail is no pass either."""
-    result = run.result
-    if result.verdict is not Verdict.PASS:
-        if result.skipped and not result.passed:
-            return "every test was skipped"
-        return "no test ran" if result.passed == 0 else "it did not run to a clean end"
-    if result.doubts:
-        return result.doubts[0]
-    return (
-        "it does not say that any test ran"
-        if result.sort is Sort.TEST and not result.passed
-        else ""
-    )
 
 
 def _clears(check: Check, green: Run, red: Run) -> bool:

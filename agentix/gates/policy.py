@@ -18,6 +18,8 @@ class Level(StrEnum):
 
 
 def level(workspace: Workspace, gate: str, default: Level, *, person: bool) -> Level:
+    if person and default is Level.WARN and _levels(workspace, person=False).get(gate) == Level.OFF:
+        default = Level.OFF  # Unless a person's own level says otherwise.
     chosen = Level(_levels(workspace, person=person).get(gate, default))
     waits = (loosening := _lowered(gate, default, chosen, person=person)) and not is_accepted(
         workspace.project, loosening

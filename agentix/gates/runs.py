@@ -16,7 +16,7 @@ from agentix.capture.preparation import is_check
 from agentix.checks import result as results
 from agentix.checks import runners
 from agentix.checks.commands import Sort
-from agentix.checks.result import Doubt, Result
+from agentix.checks.result import Doubt, Result, Verdict
 from agentix.gates import pending
 from agentix.store.connection import Store
 from agentix.workspace import Workspace
@@ -127,6 +127,18 @@ def unsteady(activity: Activity, start: Activity | None) -> str:
     if not (witnessed and start and start.snapshot and activity.snapshot):
         return "it lacks a snapshot of the files"
     return MOVED if start.snapshot.subject != activity.snapshot.subject else ""
+
+
+def shortfall(result: Result) -> str:
+    """Why a run that did not fail is no pass either."""
+    if result.verdict is not Verdict.PASS:
+        if result.skipped and not result.passed:
+            return "every test was skipped"
+        return "no test ran" if result.passed == 0 else "it did not run to a clean end"
+    if result.doubts:
+        return result.doubts[0]
+    silent = result.sort is Sort.TEST and not result.passed
+    return "it does not say that any test ran" if silent else ""
 
 
 def save(store: Store, worktree: str, run: Run, *, counted: bool) -> None:

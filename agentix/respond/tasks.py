@@ -27,11 +27,11 @@ def watch_claims(event: Event) -> Advice | None:
     project, asked = event.workspace.project, holders.verbs(call)
     if any(verb in _TAKING for verb, _ in asked):
         holders.note(project, call)
-    approvals = [rest for verb, rest in asked if verb in _APPROVING and call.type is Type.INTENT]
-    for id in (word.strip("'\"") for rest in approvals for word in rest.split()[:1]):
+    for id in (id for verb, id in asked if verb in _APPROVING and call.type is Type.INTENT):
         from agentix.work.board import reading
 
-        if holders.made(project, call, sorted(reading.claims(event.workspace.store, id))[-1:]):
+        claims = reading.claims(event.workspace.store, id)
+        if claims and holders.made(project, call, *max(claims)):
             reason = f"This conversation implemented {id}, so it cannot approve it under any name."
             return _refusal(event, "review", id, reason)
     return None

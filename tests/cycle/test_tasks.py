@@ -123,7 +123,31 @@ def test_the_real_change_raises_the_tier_and_high_needs_four_lenses_and_a_review
     assert "in_review, HIGH, raised from LOW" in agent.step("close")["text"]
     assert [node["state"] for node in shop.nodes("lesson")] == ["proposed"] * 3
     shop.drain()  # The hooks' earlier states arrive late, and change nothing.
+    approving = f"agentix task approve {agent.id} --reviewer ann --note Fine"
+    assert "any name" in agent.refusal("Bash", command=approving)
     assert review.approve(shop.workspace, agent.id, "ann", finding="Read it").task.state == "done"
+
+
+def test_an_edit_before_a_worker_files_the_task_is_not_approved_with_it(shop, agent):
+    agent.open("aa: Tidy the login in tax.py")
+    agent.work()
+    for lens in LENSES:
+        agent.step("review", lens, "Nothing found")
+    assert "in_review" in agent.stop()
+    assert agent.step("list")["items"][0]["phase"] == "in_review"
+    shop.write("tax.py", "broken")
+    shop.drain()
+    assert shop.ask("task", "approve", agent.id, "--reviewer", "ann", "--note", "Fine").code == 1
+
+
+def test_a_correction_keeps_the_stop_from_closing_it(shop, agent):
+    agent.open("aa: Tidy tax.py")
+    shop.drain()
+    agent.work()
+    shop.ask("task", "note", agent.id, "Keep the name", "--kind", "correction")
+    assert "agentix cycle close" in agent.stop()
+    assert "Keep the name" in agent.step("close")["text"]
+    assert agent.step("close")["phase"] == "done"
 
 
 def test_documents_close_without_a_test_run(shop, agent):

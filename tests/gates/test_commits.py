@@ -152,3 +152,17 @@ def test_the_pre_commit_frameworks_entries_run(shop):
     shop.write("client.py", LEAK)
     shop.git("add", "-A")
     assert subprocess.run(staged, cwd=shop.root, capture_output=True).returncode == 1
+
+
+def test_a_secret_in_a_line_that_looks_like_a_comment_blocks(shop):
+    shop.write("notes.txt", "x")
+    assert commit(shop, f"Add notes\n\n# The key is {TOKEN}")[0] == 1
+
+
+def test_a_warning_is_told_once_and_a_gate_that_is_off_is_off_for_people(shop):
+    shop.write(
+        "agentix.toml", '[worker]\nautostart = false\n[gates]\nlevels = { personal-data = "off" }\n'
+    )
+    shop.write("notes.txt", f"{TOKEN[:-7]}example\nmaria.lopez@gmail.com\n")
+    code, told = commit(shop, "Add notes", agent=False)
+    assert (code, told.count("warning (secrets)"), told.count("personal-data")) == (0, 1, 0)

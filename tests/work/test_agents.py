@@ -31,6 +31,8 @@ def test_only_the_conversation_that_claimed_may_edit_and_it_may_not_approve(repo
     assert "as ann for task T1" in holder.start("compact")
     assert "as ann" not in other.start("compact")
     assert "any name" in refusal(holder, "Bash", command="agentix task approve T1 --reviewer bob")
+    options_first = "agentix task approve --json --note 'All good' --reviewer=bob T1"
+    assert "any name" in refusal(holder, "Bash", command=options_first)
     assert "any name" in refusal(holder, "mcp__agentix__task", action="accept", id="T1")
     assert not refusal(other, "Bash", command="agentix task approve T1 --reviewer bob")
 

@@ -82,7 +82,7 @@ def test_a_stale_token_or_revision_changes_nothing(workspace, store, add, clock)
             lambda t: claims.block(workspace, "a", "No", token=t),
             lambda t: claims.extend(workspace, t, ["cart.py"]),
             lambda t: review.submit(workspace, "a", t),
-            lambda t: review.close_by_gates(workspace, "a", t),
+            lambda t: review.close_by_gates(workspace, "a", t, ""),
             lambda t: planning.split(workspace, "a", [Draft("x", "X")], token=t),
         ):
             with pytest.raises(Refused):
@@ -166,7 +166,7 @@ def test_a_tier_only_rises_and_gates_do_not_close_a_high_task(workspace, add):
         planning.raise_tier(workspace, "a", Tier.MEDIUM)
     for id, end in (("a", State.IN_REVIEW), ("b", State.DONE)):
         token = claims.claim(workspace, id, "ann").token
-        assert review.close_by_gates(workspace, id, token).task.state is end
+        assert review.close_by_gates(workspace, id, token, "").task.state is end
 
 
 def test_approval_is_tied_to_the_tasks_own_files(repo, workspace, add):
@@ -203,6 +203,20 @@ def test_the_verify_command_must_have_passed_on_these_files(repo, workspace, add
     repo.write("other.py", "")
     assert review.submit(workspace, "a", token).task.state is State.IN_REVIEW
     assert reading.notes(workspace.store, "a", limit=1)[0].evidence
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [(f"{PYTEST} | tail -5", "FAIL"), (f"{PYTEST} test_later.py", "UNVERIFIED")],
+)
+def test_exit_code_zero_does_not_pass_red_or_skipped_tests(repo, workspace, add, command, verdict):
+    repo.write("test_later.py", "import pytest\n\ndef test_later():\n    pytest.skip()\n")
+    add("a", verify=command)
+    token = claims.claim(workspace, "a", "ann").token
+    ran = repo.ask("task", "verify", "a")
+    assert (ran["exit_code"], ran["verdict"], ran.code) == (0, verdict, 1)
+    with pytest.raises(Refused, match="did not pass"):
+        review.submit(workspace, "a", token)
 
 
 def test_corrections_come_first_and_cannot_be_missed(workspace, add):

@@ -21,13 +21,14 @@ _NO_BEHAVIOUR = (
     r"(?:\W*$|\)|\s+(?:in|errors?|warnings?|issues?|and changelog)\b)"
     r"|\W*(?:ruff|flake8|eslint|clippy|prettier)\b"
 )
+_COMMENT = r"(?m)^#(?:[ \t].*)?$"
 _TRAILER = r"(?im)^No-Test:[ \t]*(\S.*)$"
 
 
 def judge(case: Case) -> Judgement:
     if case.message is None:
         return skipped("there is no commit message")
-    subject = case.message.strip().partition("\n")[0]
+    subject = re.sub(_COMMENT, "", case.message).strip().partition("\n")[0]
     if not calls_itself_a_fix(subject) or is_merging(case.workspace.project):
         return Judgement(Verdict.PASS)
     sources = [f.path for f in case.change if kinds.is_source(f.path) and _alters_code(f)]
@@ -37,7 +38,7 @@ def judge(case: Case) -> Judgement:
         return Judgement(Verdict.PASS, f"No-Test: {reason[1].strip()}")
     message = (
         "is changed by a fix that changes no test. Add a test that fails without the fix, or "
-        "end the message with a line `No-Test: <reason>`."
+        "end the message with a line `No-Test: <reason>`, such as the existing test that failed."
     )
     return found([Finding(message, sources[0])])
 

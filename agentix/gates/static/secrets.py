@@ -5,11 +5,12 @@ private key blocks anywhere, and a value known only by its name blocks if it loo
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
+from functools import cache
 
 from agentix.gates import kinds
-from agentix.gates.change import FileChange
+from agentix.gates.change import MESSAGE, FileChange
 from agentix.gates.gate import Case, Finding, Judgement, found
 from agentix.gates.policy import secrets_allowed
 from agentix.privacy.redactor import Redactor
@@ -28,11 +29,13 @@ def judge(case: Case) -> Judgement:
     redactor, allowed = case.workspace.redactor, secrets_allowed(case.workspace)
     change = case.change
     if case.message is not None:
-        change = (
-            *change,
-            FileChange("commit message", None, case.message.encode(errors="replace")),
-        )
-    before = [file.old for file in change if file.old]
+        change = (FileChange(MESSAGE, None, case.message.encode(errors="replace")), *change)
+
+    @cache
+    def before(binary: bool) -> bytes:
+        joined = b"\n".join(file.old for file in change if file.old)
+        return joined.replace(b"\0", b"") if binary else joined
+
     return found(
         finding
         for file in change
@@ -41,12 +44,13 @@ def judge(case: Case) -> Judgement:
     )
 
 
-def _secrets(redactor: Redactor, file: FileChange, before: Sequence[bytes]) -> Iterator[Finding]:
+def _secrets(
+    redactor: Redactor, file: FileChange, before: Callable[[bool], bytes]
+) -> Iterator[Finding]:
     data = file.new or b""
     binary = b"\0" in data
     if binary:  # In UTF-16, a NUL stands between a token's letters. Elsewhere it ends the token.
         data = b"\n".join((data, data.replace(b"\0", b"")))
-        before = [old.replace(b"\0", b"") for old in before]
     private, seen = file.path in redactor.private_paths, set()
     for start, end, name in redactor.scanner.scan(data):
         value = data[start:end]
@@ -66,7 +70,7 @@ def _secrets(redactor: Redactor, file: FileChange, before: Sequence[bytes]) -> I
         else:
             blocks = private or not (binary or name in _OFTEN_PUBLIC)
         seen.add(value)
-        if not any(value in old for old in before):
+        if value not in (file.old or b"") and value not in before(binary):
             what = name.replace("-", " ")
             advice = "Read it from the environment instead." if blocks else "Check that it is fake."
             line = 0 if binary else data.count(b"\n", 0, start) + 1

@@ -1,13 +1,16 @@
 """Whether a task's verify command has passed on its files as they are. Nobody's word counts."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from agentix import activity
-from agentix.activity import Activity, Origin, intent_id
-from agentix.capture import ingest, running
-from agentix.checks.result import Verdict
+from agentix.activity import Activity, Origin, Type
+from agentix.capture import running
+from agentix.checks import runners
+from agentix.checks.result import Verdict, summary
 from agentix.errors import BadInput, Refused
+from agentix.gates import pending, runs
 from agentix.gates.guard import judging
 from agentix.gates.guard.model import Decision
 from agentix.memory.finding import Artifact
@@ -22,6 +25,7 @@ _OUTPUT_SHOWN = 3000
 
 class Verified(NamedTuple):
     verdict: Verdict
+    reason: str
     command: str
     exit_code: int
     output: str
@@ -32,15 +36,14 @@ def run(workspace: Workspace, id: str) -> Verified:
     task = reading.get(workspace.store, id)
     if not task.verify:
         raise BadInput(f"{id} has no verify command.")
-    with Workspace(subjects.place(workspace.project, task)) as there:
+    with Workspace(subjects.place(workspace.project, task.worktree)) as there:
         judgement = judging.judge_command(there, task.verify)
         if judgement.decision is not Decision.ALLOW:
             raise Refused(f"The guard stops the verify command of {id}. {judgement.reason}")
         timeout = there.settings.checks.timeout_seconds
         ran = running.run(there, task.verify, timeout=timeout, check=True)
-    code = ran.finished.exit_code
-    verdict = Verdict.FAIL if code else Verdict.PASS
-    return Verified(verdict, task.verify, code, cut(ran.activity.output, _OUTPUT_SHOWN))
+    output = cut(ran.activity.output, _OUTPUT_SHOWN)
+    return Verified(*_judged(ran.activity), task.verify, ran.finished.exit_code, output)
 
 
 def require(workspace: Workspace, task: Task, scope: Sequence[str], subject: str) -> Artifact:
@@ -48,28 +51,40 @@ def require(workspace: Workspace, task: Task, scope: Sequence[str], subject: str
     again = f"Run `agentix task verify {task.id}`."
     if (result := _latest(workspace, task)) is None:
         raise Refused(f"`{task.verify}` has not run since {task.id} was claimed. {again}")
-    if result.exit_code != 0:
-        raise Refused(f"`{task.verify}` did not pass when it last ran. Fix that. {again}")
-    sql = "SELECT body FROM activity WHERE session = ? AND host = ? AND event_id = ?"
-    intent = workspace.store.value(sql, result.session, result.host, intent_id(result.call))
-    for seen in (intent and activity.loads(intent).snapshot, result.snapshot):
+    if why := _judged(result)[1]:
+        raise Refused(f"`{task.verify}` did not pass when it last ran: {why}. Fix that. {again}")
+    intent = runs.start_of(workspace, result)
+    for seen in (intent and intent.snapshot, result.snapshot):
         if not seen or subjects.of(workspace.project, seen, scope) != subject:
             raise Refused(f"`{task.verify}` was not seen to pass on the files as they are. {again}")
     return Artifact("output", f"$ {task.verify}\n{result.output}")
 
 
-def _latest(workspace: Workspace, task: Task) -> Activity | None:
-    while ingest.ingest_spool(workspace):
-        pass
-    rows = workspace.store.rows(
-        "SELECT body FROM activity WHERE type = 'command' AND at >= ? ORDER BY id DESC LIMIT ?",
-        *(task.started_at, _COMMANDS_SEARCHED),
+def _judged(ran: Activity) -> tuple[Verdict, str]:
+    """Any command must exit with 0. Where it runs a known check, that must have passed too."""
+    if ran.exit_code:
+        return Verdict.FAIL, f"it exited with {ran.exit_code}"
+    for result in runners.read_all(ran):
+        if result.verdict is Verdict.FAIL:
+            return Verdict.FAIL, summary(result)
+        if result.runner != runners.SCRIPT and result.verdict is not Verdict.PASS:
+            return Verdict.UNVERIFIED, runs.shortfall(result)
+    return (
+        (Verdict.PASS, "") if ran.exit_code == 0 else (Verdict.UNVERIFIED, "its end was not seen")
     )
-    worktree = subjects.place(workspace.project, task).worktree
-    runs = [
+
+
+def _latest(workspace: Workspace, task: Task) -> Activity | None:
+    waiting = list(pending.spooled(workspace.project, Type.COMMAND))
+    rows = workspace.store.scan(
+        "SELECT body FROM activity WHERE type = ? AND at >= ? ORDER BY id DESC LIMIT ?",
+        *(Type.COMMAND, task.started_at, _COMMANDS_SEARCHED),
+    )
+    worktree = subjects.place(workspace.project, task.worktree).worktree
+    own = (
         each
-        for each in (activity.loads(body) for (body,) in rows)
+        for each in chain(waiting, (activity.loads(body) for (body,) in rows))
         if (each.command.strip(), each.cwd, each.worktree) == (task.verify, "", worktree)
-        and each.origin is Origin.HOOK
-    ]
-    return max(runs, key=lambda each: each.at, default=None)
+        and (each.type, each.origin) == (Type.COMMAND, Origin.HOOK)
+    )
+    return max(own, key=lambda each: each.at, default=None)

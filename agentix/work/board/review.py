@@ -34,10 +34,12 @@ def submit(
     return Moved(task, [])
 
 
-def close_by_gates(workspace: Workspace, id: str, token: int, *, evidence: str = "") -> Moved:
-    """For a caller that has seen the gates pass. That finishes any task but a HIGH one."""
+def close_by_gates(
+    workspace: Workspace, id: str, token: int, passed: str, *, evidence: str = ""
+) -> Moved:
+    """The gates have passed on the subject `passed`. That finishes any task but a HIGH one."""
     store = workspace.store
-    task, scope, subject = _handed_in(workspace, id, token, None)
+    task, scope, subject = _handed_in(workspace, id, token, None, passed)
     with store.transaction():
         task = _to_review(store, task, token, scope, subject)
         notes.add(workspace, id, NoteKind.REPORT, "The gates passed.", by=GATES, evidence=evidence)
@@ -62,7 +64,7 @@ def approve(
         raise Refused(why)
     if task.tier is Tier.HIGH and not finding.strip():
         raise BadInput(f"{id} is HIGH, so its approval must say what was checked. Add a note.")
-    present = subjects.present(subjects.place(workspace.project, task), task.scope)
+    present = subjects.present(subjects.place(workspace.project, task.worktree), task.scope)
     if present != (subject or task.subject):
         raise Refused(
             f"The files of {id} are no longer those that were {'named' if subject else 'handed in'}"
@@ -103,16 +105,20 @@ def objection(store: Store, task: Task, reviewer: str) -> str:
 
 
 def _handed_in(
-    workspace: Workspace, id: str, token: int, revision: int | None
+    workspace: Workspace, id: str, token: int, revision: int | None, passed: str = ""
 ) -> tuple[Task, list[str], str]:
     """Git is read before the write lock is taken."""
+    from agentix.capture import snapshot
     from agentix.work.board import subjects
 
     task, tenure = moves.held(workspace.store, id, token, revision)
     if notes.has_news(workspace.store, id, token):
         raise Refused(f"{id} has a correction that you have not read. Renew the claim to get it.")
+    present = snapshot.take(there := subjects.place(workspace.project, task.worktree))
+    if passed and passed != present.subject:  # A worker got to it late.
+        return task, [], passed
     scope = sorted({*task.scope, *tenure.paths})
-    return task, scope, subjects.present(subjects.place(workspace.project, task), scope)
+    return task, scope, subjects.of(there, present, scope)
 
 
 def _to_review(store: Store, seen: Task, token: int, scope: list[str], subject: str) -> Task:

@@ -11,13 +11,12 @@ from agentix import project as projects
 from agentix.activity import Snapshot
 from agentix.capture import snapshot as snapshots
 from agentix.project import Project
-from agentix.work.board.model import Task
 from agentix.work.leases.paths import covers
 
 
-def place(project: Project, task: Task) -> Project:
+def place(project: Project, worktree: str) -> Project:
     """Where the work was done. Once that worktree is gone, it is looked for here."""
-    same = (each for each in projects.worktrees(project) if each.worktree == task.worktree)
+    same = (each for each in projects.worktrees(project) if each.worktree == worktree)
     return next(same, project)
 
 

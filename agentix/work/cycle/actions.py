@@ -12,7 +12,7 @@ from agentix.errors import BadInput, Refused, Status
 from agentix.gates import ledger
 from agentix.memory.finding import Kind
 from agentix.memory.remember import remember
-from agentix.work.board import claims, notes, planning, proof, reading, subjects, texts, waiting
+from agentix.work.board import claims, planning, proof, reading, subjects, texts, waiting
 from agentix.work.board.model import Claim, Draft
 from agentix.work.cycle import filing, judging, opening, receipts, state, steps, turns
 from agentix.work.cycle.model import LENSES, MAX_LESSONS, Cycle, Mode, Phase, Review
@@ -142,19 +142,18 @@ def _save(
 
 
 def _require_its_own_check(workspace: Workspace, cycle: Cycle) -> None:
-    """A board's task may have a verify command. Not in a transaction: this takes in the spool."""
+    """A board's task may have a verify command."""
     if cycle.sprint and (task := reading.get(workspace.store, cycle.board_task)).verify:
         proof.require(workspace, task, task.paths, subjects.present(workspace.project, task.paths))
 
 
 def _news(workspace: Workspace, cycle: Cycle) -> str:
     """Corrections from the board that this conversation has not been given."""
-    token = filing.token_of(workspace.store, cycle)
-    if not (token and notes.has_news(workspace.store, cycle.board_task, token)):
+    if not filing.has_news(workspace.store, cycle):
         return ""
-    return "\n".join(
-        [f"{cycle.id} cannot close yet.", *_corrections(claims.renew(workspace, token))]
-    )
+    with workspace.store.transaction():
+        claim = claims.renew(workspace, filing.claimed(workspace, cycle))
+    return "\n".join([f"{cycle.id} cannot close yet.", *_corrections(claim)])
 
 
 def _corrections(claim: Claim) -> list[str]:

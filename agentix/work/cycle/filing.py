@@ -5,20 +5,21 @@ A hook spools the whole state, so whichever revision is the latest decides, in a
 
 import contextlib
 import copy
+from itertools import chain
 
-from agentix import project as projects
 from agentix.activity import Activity, Origin, Type
 from agentix.errors import BadInput, Refused
+from agentix.gates import pending
 from agentix.queue.job import Effect
 from agentix.results import Page
 from agentix.store.connection import Store
-from agentix.work.board import claims, planning, reading, review
+from agentix.work.board import claims, notes, planning, reading, review, subjects
 from agentix.work.board.model import Draft, State, Task
 from agentix.work.cycle import model, receipts
 from agentix.work.cycle.model import Cycle, Mode, Phase
 from agentix.work.cycle.receipts import Receipt
 from agentix.work.effort import predictions
-from agentix.work.leases import tenures
+from agentix.work.leases import holders, tenures
 from agentix.workspace import Workspace
 
 BOARD = "aa"  # Not the main one, whose ready tasks any agent may take.
@@ -27,7 +28,7 @@ _MAX_OBJECTIVE = 4000
 
 
 def owner(cycle: Cycle) -> str:
-    return f"{cycle.host}-{cycle.session[-8:]}"
+    return holders.name_of(cycle.host, cycle.session)
 
 
 def as_record(cycle: Cycle, cause: Activity) -> Activity:
@@ -40,9 +41,9 @@ def as_record(cycle: Cycle, cause: Activity) -> Activity:
 
 
 def read(workspace: Workspace, record: Activity) -> Effect | None:
-    if record.origin is not Origin.HOOK:
+    if not (body := _sent_in(record)):
         return None
-    cycle = model.loads(record.arguments["cycle"])
+    cycle = model.loads(body)
 
     def write(store: Store) -> str:
         if _keep(store, cycle) and cycle.board_task:
@@ -71,17 +72,32 @@ def token_of(store: Store, cycle: Cycle) -> int | None:
     return tenure.token if tenure and tenure.live else None
 
 
+def has_news(store: Store, cycle: Cycle) -> bool:
+    """Whether the board has a correction that this conversation has not been given."""
+    return notes.has_news(store, cycle.board_task, token_of(store, cycle) or -1)
+
+
 def get(store: Store, id: str) -> Cycle | None:
     body = store.value("SELECT body FROM cycle WHERE id = ?", id) if id.isprintable() else None
     return model.loads(body) if body else None
 
 
-def listed(store: Store, *, limit: int, offset: int = 0) -> Page[Receipt]:
-    """The latest first."""
-    with store.reading():
-        sql = "SELECT body FROM cycle ORDER BY at DESC, id LIMIT ? OFFSET ?"
-        found = [receipts.of(model.loads(body)) for (body,) in store.rows(sql, limit, offset)]
-        return Page(found, store.value("SELECT count(*) FROM cycle"), offset)
+def listed(workspace: Workspace, *, limit: int, offset: int = 0) -> Page[Receipt]:
+    """The latest first, with the states that no worker has filed yet."""
+    sent = chain(
+        pending.spooled(workspace.project, "cycle", whole=True),
+        pending.unobserved(workspace.store, Type.VERDICT),
+    )
+    bodies = [*filter(None, map(_sent_in, sent))]
+    bodies += [body for (body,) in workspace.store.rows("SELECT body FROM cycle")]
+    latest = {each.id: each for each in sorted(map(model.loads, bodies), key=lambda c: c.revision)}
+    found = sorted(latest.values(), key=lambda each: (-each.opened_at, each.id))
+    return Page([receipts.of(each) for each in found[offset : offset + limit]], len(found), offset)
+
+
+def _sent_in(record: Activity) -> str:
+    ours = (record.type, record.origin) == (Type.VERDICT, Origin.HOOK)
+    return str(record.arguments.get("cycle", "")) if ours else ""
 
 
 def _body(cycle: Cycle) -> str:
@@ -108,8 +124,7 @@ def _keep(store: Store, cycle: Cycle) -> bool:
 def _in_its_worktree(workspace: Workspace, cycle: Cycle) -> Workspace:
     """A worker serves all worktrees. The copy shares its store, and so its transaction."""
     there = copy.copy(workspace)
-    known = (p for p in projects.worktrees(workspace.project) if p.worktree == cycle.worktree)
-    there.project = next(known, workspace.project)
+    there.project = subjects.place(workspace.project, cycle.worktree)
     return there
 
 
@@ -118,7 +133,7 @@ def _move_on_the_board(workspace: Workspace, cycle: Cycle) -> None:
     task = reading.find(store, id) or _added(workspace, cycle)
     if cycle.tier.rank > task.tier.rank:
         planning.raise_tier(workspace, id, cycle.tier, by=by)
-    token = _claimed(workspace, cycle, task)
+    token = claimed(workspace, cycle)
     if cycle.phase is Phase.OPEN:
         tenures.prolong(workspace, tenures.current(store, token), None)
     elif cycle.phase is Phase.BLOCKED:
@@ -139,10 +154,11 @@ def _added(workspace: Workspace, cycle: Cycle) -> Task:
     return planning.add(workspace, draft._replace(tier=cycle.tier, board=BOARD), by=owner(cycle))
 
 
-def _claimed(workspace: Workspace, cycle: Cycle, task: Task) -> int:
+def claimed(workspace: Workspace, cycle: Cycle) -> int:
     """Again, where the claim ran out or the user went on with a blocked task."""
     if token := token_of(workspace.store, cycle):
         return token
+    task = reading.get(workspace.store, cycle.board_task)
     if task.state is State.BLOCKED and (cycle.resumed or not cycle.sprint):
         planning.retry(workspace, task.id, by=owner(cycle))
     conversation = (cycle.host, cycle.session)
@@ -159,4 +175,4 @@ def _hand_in(workspace: Workspace, cycle: Cycle, token: int) -> None:
     with contextlib.suppress(BadInput, Refused):
         claims.extend(workspace, token, cycle.changed)
     evidence = holds.keep(workspace.store, Artifact("receipt", receipts.text(cycle)))
-    review.close_by_gates(workspace, cycle.board_task, token, evidence=evidence)
+    review.close_by_gates(workspace, cycle.board_task, token, cycle.subject, evidence=evidence)

@@ -173,7 +173,10 @@ def _judged(workspace: Workspace, cycle: Cycle, stop: Activity) -> tuple[Cycle, 
         stop.background and standing.verdict is Verdict.UNVERIFIED
     ):
         return cycle, Told()
-    if standing.verdict is Verdict.PASS and cycle.sprint:  # The next claim needs the store.
+    # The next claim, and giving a correction, both write to the store.
+    if standing.verdict is Verdict.PASS and (
+        cycle.sprint or filing.has_news(workspace.store, cycle)
+    ):
         return _reminded(cycle, f"The gates pass. Run `agentix cycle close --id {cycle.id}`.")
     records = [ledger.as_record(workspace, entry, stop) for entry in entries(standing)]
     if standing.cure and standing.cure.text:

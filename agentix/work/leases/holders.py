@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _FOLDER = "holders"
 _OPEN_SECONDS = 86400  # For a call whose end is never told, such as a wait in the background.
 _KEPT_SECONDS = 30 * 86400
+_OPTION = r"""--json|--[\w-]+[= ]\s*(?:"[^"]*"|'[^']*'|\S+)"""
+_VERB = rf"""agentix['"]?\s+task\s+(\w+)(?:[\s\\]+(?:{_OPTION}))*[\s\\]*['"]?([\w.:/-]*)"""
 _OWNER = r"""--owner[= ]\s*(?:"([^"]*)"|'([^']*)'|([^\s;&|)<>]+))"""
 
 
@@ -34,9 +36,9 @@ class Call(NamedTuple):
 
 
 def verbs(call: Activity) -> list[tuple[str, str]]:
-    """What the call asks of the board, each with the words that follow."""
+    """What the call asks of the board, each with its first operand."""
     if call.command:
-        return re.findall(r"agentix['\"]?\s+task\s+(\w+)([^;&|\n]*)", call.command)
+        return re.findall(_VERB, call.command)
     if isinstance(call.arguments, dict) and re.search(r"agentix\W*_*task$", call.tool):
         return [(str(call.arguments.get("action")), str(call.arguments.get("id", "")))]
     return []
@@ -78,10 +80,17 @@ def own(project: Project, call: Activity, held: "list[Tenure]") -> "list[Tenure]
     ]
 
 
-def made(project: Project, call: Activity, claims: list[tuple[int, str, float]]) -> bool:
-    """Whether this very agent made one of these claims."""
-    calls = [each for each in _calls(project, call).values() if each.agent == call.agent]
-    return any(_took(each, *claim) for each in calls for claim in claims)
+def made(project: Project, call: Activity, token: int, owner: str, at: float) -> bool:
+    """Whether this very agent made that claim, or had it made by an `aa:` task."""
+    if owner == name_of(call.host, call.session) and not call.agent:
+        return True
+    calls = (each for each in _calls(project, call).values() if each.agent == call.agent)
+    return any(_took(each, token, owner, at) for each in calls)
+
+
+def name_of(host: str, session: str) -> str:
+    """The owner of what agentix claims for a conversation."""
+    return f"{host}-{session[-8:]}"
 
 
 def sweep(project: Project) -> None:
