@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from agentix.gates.frontend import driving, picturing
+from agentix.privacy.redactor import Redactor
 from tests.browser import chromium_path
 from tests.frontend.apps import PLAIN, REGRESSIONS, build
 
@@ -65,8 +67,34 @@ def test_a_person_accepts_a_baseline_and_regressions_then_fail(site):
     assert "thanks" not in told
 
 
+SHOWN = """<p>Your key is <b>ghp_</b><i>{0}</i></p>
+<label>PIN <input type="password" value="{1}"></label>
+<label>API key <input value="{1}"></label>
+<dl><dt>Password</dt><dd>{1}</dd></dl>
+<div>-----BEGIN PRIVATE KEY-----</div><div>MIIE{0}</div><div>-----END PRIVATE KEY-----</div>
+<iframe srcdoc="ghp_{0}"></iframe>
+<div><template shadowrootmode="open">ghp_{0}</template></div>
+<p>Hello, {2}</p>"""
+
+
+def test_a_picture_is_the_same_whatever_secrets_the_page_shows():
+    chromium_path()
+    one, other = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hI6", "Zy9Xw8Vu7Ts6Rq5Po4Nm3Lk2Ji1Hg0FeDcBa"
+    with driving.launched(port=1) as chromium:
+        page = chromium.new_page()
+
+        def picture(*shown):
+            page.set_content(SHOWN.format(*shown))
+            return picturing.picture(page, [], Redactor())
+
+        first = picture(one, "tulip", "Ada")
+        assert first == picture(other, "orchid-garden", "Ada")
+        assert first != picture(one, "tulip", "Grace")
+
+
 def test_without_an_app_or_a_browser_nothing_is_verified(site, monkeypatch):
-    assert "exited with 3" in browser(declare(site, start="exit 3"))["reason"]
+    reason = browser(declare(site, start="echo no such script; exit 3"))["reason"]
+    assert "exited with 3" in reason and reason.endswith("output: no such script")
     monkeypatch.setenv("AGENTIX_BROWSER", "no-such-browser")
     state = browser(site)
     assert state["verdict"] == "UNVERIFIED" and "no Chrome" in state["reason"]

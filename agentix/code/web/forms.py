@@ -3,13 +3,12 @@
 import re
 from typing import NamedTuple
 
+from agentix.code.web import CONTROL_WORDS
 from agentix.code.web.markup import SPREAD, Element, is_computed
 
 NATIVE = ("input", "select", "textarea")
 _ROLES = ("combobox", "listbox", "textbox", "checkbox", "switch", "radiogroup", "slider")
-_COMPONENT = (
-    r"(?i)(?:input|select|combo-?box|dropdown|autocomplete|field|textarea|checkbox|picker)$"
-)
+_COMPONENT = rf"(?i)(?:{CONTROL_WORDS})$"
 _BUTTONS = ("submit", "button", "reset", "image")
 _LISTS = ("options", "items", "choices", "data", "data-options")
 _LABELS = ("label", "aria-label", "aria-labelledby", "title")

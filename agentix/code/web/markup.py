@@ -3,23 +3,22 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-from agentix.code import web
+from tree_sitter import Node, Parser
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from agentix.code import grammars, web
 
 SPREAD = "..."  # An attribute that stands for any others: `{...props}`.
 _SPELLINGS = {"classname": "class", "htmlfor": "for", "isrequired": "required"}
 _TEMPLATE_SYNTAX = r"(?s)\{%.*?%\}|\{#.*?#\}|\{\{.*?\}\}"
 _JSX_ELEMENTS = ("jsx_element", "jsx_self_closing_element")
+_CLOSES = re.compile(rb"/(?:>|(?<=</))")
 
 
 class Element:
     """An attribute's value is in braces where it is computed."""
 
-    def __init__(self, node: "Node", parent: "Element | None") -> None:
+    def __init__(self, node: Node, parent: "Element | None") -> None:
         self.parent, self.tag = parent, ""
         self.line, self.end_line = node.start_point.row + 1, node.end_point.row + 1
         self.attributes: dict[str, str] = {}
@@ -50,7 +49,16 @@ def elements(path: str, text: str) -> list[Element]:
         return []
     found: list[Element] = []
     is_html = path.endswith(web.HTML)
-    stack: list[tuple[Node, Element | None]] = [(_root(path, text), None)]
+    source = (re.sub(_TEMPLATE_SYNTAX, _harmless, text) if is_html else text).encode(
+        errors="replace"
+    )
+    grammar = (
+        ("typescript", "language_tsx")
+        if path.endswith(".tsx")
+        else ("html" if is_html else "javascript",)
+    )
+    root = Parser(grammars.load(*grammar)).parse(source).root_node
+    stack: list[tuple[Node, Element | None]] = [(root, None)]
     while stack:
         node, around = stack.pop()
         kind = node.type
@@ -63,7 +71,7 @@ def elements(path: str, text: str) -> list[Element]:
                 found.append(around := element)
         children = node.named_children
         if not is_html:  # Most of a script holds no element, and need not be walked.
-            children = [child for child in children if b"<" in (child.text or b"")]
+            children = [child for child in children if _CLOSES.search(source, *child.byte_range)]
         stack += (
             (child, around) for child in reversed(children) if not child.type.endswith("_tag")
         )
@@ -83,20 +91,6 @@ def classes(element: Element) -> list[str]:
     return re.findall(r"(?<!\S)[^\s{}$]+(?!\S)", re.sub(r"\$?\{+[^}]*\}+", " ", value))
 
 
-def _root(path: str, text: str) -> "Node":
-    if path.endswith(web.HTML):
-        import tree_sitter_html
-        from tree_sitter import Language, Parser
-
-        source = re.sub(_TEMPLATE_SYNTAX, _harmless, text).encode(errors="replace")
-        return Parser(Language(tree_sitter_html.language())).parse(source).root_node
-    from agentix.code.parsing import tree_of
-
-    tree = tree_of(path, text.encode(errors="replace"))
-    assert tree
-    return tree.root_node
-
-
 def _harmless(found: re.Match[str]) -> str:
     """A template's tag as one word, with the line breaks that it had."""
     breaks = "\n" * found[0].count("\n")
@@ -105,7 +99,7 @@ def _harmless(found: re.Match[str]) -> str:
     return (" " if found[0].startswith("{#") else " {%} ") + breaks
 
 
-def _read_html(element: Element, node: "Node") -> None:
+def _read_html(element: Element, node: Node) -> None:
     opening, *content = node.named_children
     for part in opening.named_children:
         if part.type == "tag_name":
@@ -118,7 +112,7 @@ def _read_html(element: Element, node: "Node") -> None:
     element.computed = is_computed(element.text)
 
 
-def _read_jsx(element: Element, node: "Node") -> None:
+def _read_jsx(element: Element, node: Node) -> None:
     opening = node.child_by_field_name("open_tag") or node
     element.tag = _text(opening.child_by_field_name("name"))
     for part in opening.children_by_field_name("attribute"):
@@ -138,5 +132,5 @@ def _read_jsx(element: Element, node: "Node") -> None:
     )
 
 
-def _text(node: "Node | None") -> str:
+def _text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""

@@ -2,12 +2,11 @@
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from agentix.code import web
+from tree_sitter import Node, Parser
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from agentix.code import grammars, web
 
 INLINE = "[style]"
 _MAX_SELECTORS = 64  # Nested lists multiply.
@@ -64,12 +63,7 @@ def _as_css(text: str) -> str:
 
 
 def _parsed(text: str) -> list[Declaration]:
-    import tree_sitter_css
-    from tree_sitter import Language, Parser
-
-    root = (
-        Parser(Language(tree_sitter_css.language())).parse(text.encode(errors="replace")).root_node
-    )
+    root = Parser(grammars.load("css")).parse(text.encode(errors="replace")).root_node
     found = []
     stack = [(root, [""], "", (1, 1))]
     while stack:
@@ -97,6 +91,6 @@ def _nested(outer: str, inner: str) -> str:
     return inner.replace("&", outer) if "&" in inner else f"{outer} {inner}".strip()
 
 
-def _text(node: "Node") -> str:
+def _text(node: Node) -> str:
     written = (node.text or b"").decode(errors="replace").replace("--__sass", "$")
     return " ".join(re.sub(r"(?s)/\*.*?\*/", "", written).split())

@@ -1,10 +1,15 @@
 """Starting the project's app for a visit, and stopping it."""
 
+import os
+import signal
 import socket
 import subprocess
+import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import IO
 
 from agentix.capture.running import kill, termination_raised
 from agentix.errors import AgentixError
@@ -31,23 +36,41 @@ def served(workspace: Workspace) -> Iterator[None]:
         shell=True,
         cwd=workspace.project.root,
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         start_new_session=True,
     )
+    output = deque[bytes](maxlen=200)
+    reader = threading.Thread(target=_read, args=(process.stdout, output), daemon=True)
+    reader.start()
+
+    def failed(why: str) -> Missing:
+        reader.join(1)
+        said = workspace.redactor.text(b"".join(tuple(output)).decode(errors="replace"))
+        said = " ".join(said.split())[-400:]
+        return Missing(f"{why}. Its last output: {said}" if said else f"{why}.")
+
     try:
         with termination_raised():
             deadline = time.monotonic() + settings.start_seconds
             while not _listens(settings.port):
                 if time.monotonic() > deadline:
-                    raise Missing(f"the app did not listen on port {settings.port} in time.")
+                    raise failed(f"the app did not listen on port {settings.port} in time")
                 with suppress(subprocess.TimeoutExpired):
                     code = process.wait(0.05)
-                    raise Missing(f"`{settings.start}` exited with {code} before the app listened.")
+                    raise failed(f"`{settings.start}` exited with {code} before the app listened")
             yield
     finally:
         if process.returncode is None:
             kill(process, group=True)
+        elif hasattr(os, "killpg"):  # What it put in the background.
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def _read(pipe: IO[bytes], output: deque[bytes]) -> None:
+    with pipe:
+        output.extend(pipe)
 
 
 def _listens(port: int) -> bool:

@@ -12,9 +12,10 @@ from agentix.gates.gate import Case, Finding, Judgement, found
 if TYPE_CHECKING:
     from agentix.code.web.forms import Control
 
-_MAY_HOLD_ONE = (
-    r"(?i)<[\w.-]*(?:input|select|combo-?box|dropdown|autocomplete|field|textarea|checkbox|picker)\b"
-    r"|\srequired\b|\srole="
+# On a file's text in lower case, cut at each `<`.
+_TAG = rf"/?[\w.-]*(?:{web.CONTROL_WORDS}|label|option|item|form)\b|!--"
+_ATTRIBUTE = (
+    r"(?:name|type|pattern|label|labelledby|title|id|options|list)=|required|\{/\*|\{#|//\s*$"
 )
 _CHECKED_TYPES = ("email", "url", "number", "password", "date", "time", "checkbox", "radio", "file")
 
@@ -26,7 +27,8 @@ class Placed(NamedTuple):
 
 def judge(case: Case) -> Judgement:
     files = scope.changed(case, (*web.HTML, *web.JSX))
-    if not any(_may_hold_one(file.old_path, file.old_text) for file in files):
+    files = [file for file in files if _may_alter_one(file)]
+    if not any(file.old for file in files):
         return found(())
     before = [each for file in files for each in _controls(file, file.old_path, file.old_text)]
     after = [each for file in files for each in _controls(file, file.path, file.new_text)]
@@ -35,15 +37,30 @@ def judge(case: Case) -> Judgement:
     return found([*lost, *(finding for each in gone for finding in _missed(each))])
 
 
-def _may_hold_one(path: str, text: str) -> bool:
-    return web.has_markup(path, text) and bool(re.search(_MAY_HOLD_ONE, text))
+def _may_alter_one(file: FileChange) -> bool:
+    """Parsing a large component takes longer than the rest of a commit, and few changes need it."""
+    if not web.has_markup(file.path, file.old_text + file.new_text):
+        return False
+    old, new = (text.lower().split("<") for text in (file.old_text, file.new_text))
+    tags = _telling_tags(old)
+    if tags != _telling_tags(new):
+        return True
+    # What a tag has after an attribute that holds a `<`, and elements that only attributes mark.
+    telling = _ATTRIBUTE if tags else "required"
+    return any(re.search(telling, each) for each in set(old) ^ set(new))
+
+
+def _telling_tags(cuts: list[str]) -> list[tuple[str, str, str]]:
+    """Each between the starts of its neighbours, which show a move to another parent."""
+    is_telling = re.compile(_TAG).match
+    around = zip(cuts, cuts[1:], [*cuts[2:], ""], strict=False)
+    return [(a[:4], b, c[:4]) for a, b, c in around if is_telling(b) or "role=" in b]
 
 
 def _controls(file: FileChange, path: str, text: str) -> list[Placed]:
     from agentix.code.web import forms, markup
 
-    elements = markup.elements(path, text) if _may_hold_one(path, text) else []
-    return [Placed(file, control) for control in forms.controls(elements)]
+    return [Placed(file, control) for control in forms.controls(markup.elements(path, text))]
 
 
 def _paired(

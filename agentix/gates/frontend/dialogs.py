@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from agentix import git
 from agentix.code import web
 from agentix.gates.change import FileChange
 from agentix.gates.frontend import scope
@@ -60,12 +59,10 @@ def _wrapper(case: Case, dialog: str) -> str:
     if named := getattr(case.workspace.settings.frontend, dialog):
         return str(named)
     kind = _KINDS[dialog]
-    pattern = f"{_DEFINES}({_VERBS}{kind}{_BOXES}?|{kind}{_BOXES})"
-    globs = [f"*{ending}" for ending in (*scope.SCRIPTS, *web.HTML)]
-    asked = ("grep", "--untracked", "-z", "-I", "-o", "-w", "-i", "-E", pattern, "--", *globs)
-    output = git.run(case.workspace.project.root, *asked, accept=(0, 1)).decode(errors="replace")
-    hits = (line.partition("\0") for line in output.splitlines())
-    names = [text.split()[-1] for path, _, text in hits if scope.is_product(path)]
+    pattern = rf"(?i)\b{_DEFINES}(?P<name>{_VERBS}{kind}{_BOXES}?|{kind}{_BOXES})\b"
+    words = (dialog, "toast") if dialog == "alert" else (dialog,)
+    lines = scope.lines_with(case, words, (*scope.SCRIPTS, *web.HTML))
+    names = [each["name"] for _, line in lines for each in re.finditer(pattern, line)]
     return min(names, key=lambda name: (len(name), name), default="")
 
 

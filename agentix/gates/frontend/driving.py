@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.resources import files
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, Error, Page, Request, Route, sync_playwright
 from playwright.sync_api import TimeoutError as TimedOut
 
+from agentix.gates.frontend import picturing
 from agentix.gates.frontend.app import Missing
+from agentix.privacy.redactor import Redactor
 
 if TYPE_CHECKING:
     from agentix.settings.frontend import Step, Visit
@@ -23,11 +26,12 @@ _BROWSERS = (
 )
 _PROBE = files(__package__).joinpath("probe.js").read_text()
 _STEP_MS = 10_000
+_QUIET_MS = 5_000
 _SUBMIT_MS = 500
 
 
 class Seen(NamedTuple):
-    problems: list[str]
+    problems: list[str]  # Not redacted, nor cut.
     controls: dict[str, bool]  # Whether each is required.
     picture: bytes
 
@@ -57,40 +61,60 @@ def launched(port: int) -> Iterator[Browser]:
             yield browser
 
 
-def look(browser: Browser, port: int, visit: "Visit") -> Seen:
+def look(browser: Browser, port: int, visit: "Visit", redactor: Redactor) -> Seen:
     origin, picture = f"http://localhost:{port}", b""
     problems: list[str] = []
     controls: dict[str, bool] = {}
     with browser.new_context(reduced_motion="reduce", service_workers="block") as context:
         context.set_default_timeout(_STEP_MS)
         page = context.new_page()
-        _listen(page, origin, problems)
+        cut_off = _listen(page, origin, problems)
         try:
-            page.goto(origin + visit.path, wait_until="networkidle", timeout=3 * _STEP_MS)
+            _open(page, origin + visit.path)
             for step in visit.steps:
                 _take(page, step)
-            picture = _steady_picture(page, visit.masks)
+            _settle(page)
+            picture = picturing.picture(page, visit.masks, redactor)
             if not visit.steps:
                 controls = _try_controls(context.new_page(), origin + visit.path, problems)
         except Error as error:
-            problems.append(" ".join(error.message.split())[:300])
+            problems.append(error.message)
+        if problems and cut_off:
+            problems.append(
+                f"perhaps as only the app can be reached, not {', '.join(sorted(cut_off))}"
+            )
         return Seen(list(dict.fromkeys(problems)), controls, picture)
 
 
-def _listen(page: Page, origin: str, problems: list[str]) -> None:
+def _open(page: Page, url: str) -> None:
+    page.goto(url, timeout=3 * _STEP_MS)
+    _settle(page)
+
+
+def _settle(page: Page) -> None:
+    with suppress(TimedOut):  # A page that polls is never quiet.
+        page.wait_for_load_state("networkidle", timeout=_QUIET_MS)
+
+
+def _listen(page: Page, origin: str, problems: list[str]) -> set[str]:
+    """Gives the other hosts that the page will ask in vain."""
+    cut_off = set[str]()
+
     def failed(url: str, why: object) -> None:
-        # Other hosts are cut off by us, and a page may abort its own requests.
-        if url.startswith(f"{origin}/") and "favicon.ico" not in url and why != "net::ERR_ABORTED":
+        if not url.startswith(f"{origin}/"):
+            cut_off.update(filter(None, [urlsplit(url).netloc]))
+        elif "favicon.ico" not in url and why != "net::ERR_ABORTED":  # The page's own choice.
             problems.append(f"the request for {url.removeprefix(origin)} failed: {why}")
 
     def logged(kind: str, text: str) -> None:
         if kind == "error" and not text.startswith("Failed to load resource"):
-            problems.append(f"console error: {text[:300]}")
+            problems.append(f"console error: {text}")
 
-    page.on("pageerror", lambda error: problems.append(f"page error: {error.message[:300]}"))
+    page.on("pageerror", lambda error: problems.append(f"page error: {error.message}"))
     page.on("console", lambda message: logged(message.type, message.text))
     page.on("requestfailed", lambda request: failed(request.url, request.failure))
     page.on("response", lambda got: failed(got.url, got.status) if got.status >= 400 else None)
+    return cut_off
 
 
 def _take(page: Page, step: "Step") -> None:
@@ -101,17 +125,6 @@ def _take(page: Page, step: "Step") -> None:
         getattr(target, step.do)()
     else:
         getattr(target, "select_option" if step.do == "select" else step.do)(step.value)
-
-
-def _steady_picture(page: Page, masks: list[str]) -> bytes:
-    page.wait_for_load_state("networkidle")
-    covered, last = [page.locator(each) for each in masks], b""
-    for _ in range(5):
-        picture = page.screenshot(full_page=True, animations="disabled", mask=covered)
-        if picture == last:
-            break
-        last = picture
-    return picture
 
 
 def _submits(request: Request) -> bool:
@@ -128,7 +141,7 @@ def _try_controls(page: Page, url: str, problems: list[str]) -> dict[str, bool]:
         else:
             route.continue_()
 
-    page.goto(url, wait_until="networkidle")
+    _open(page, url)
     page.route("**/*", hold)
     page.on("request", lambda request: sent.append(request.url) if _submits(request) else None)
     probe = page.evaluate_handle(_PROBE)

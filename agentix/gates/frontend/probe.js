@@ -1,7 +1,8 @@
 // Runs in a page: names its controls, and tries a submit with one field empty.
 (() => {
   const shown = (e) => e.checkVisibility({ visibilityProperty: true });
-  const name = (e) => e.getAttribute("name") || e.id || e.localName;
+  const name = (e) => e.getAttribute("name") || e.labels?.[0]?.firstChild?.textContent.trim() ||
+    e.ariaLabel || e.id || e.placeholder || e.localName; // A framework may make up an id.
   const all = () => [...document.querySelectorAll(
     "input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image]), select," +
     "textarea, [role=combobox], [role=checkbox], [role=switch], [role=textbox]",

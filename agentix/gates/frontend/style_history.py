@@ -2,7 +2,9 @@
 
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 
 from agentix import git
 from agentix.code import web
@@ -17,42 +19,52 @@ _Styles = dict[_Key, tuple[str, int]]  # The value that wins, and its line.
 
 
 def judge(case: Case) -> Judgement:
-    files = [f for f in scope.changed(case, (*web.STYLES, *web.HTML)) if f.old or f.new]
-    if not any(file.old for file in files):
+    """Parsing is most of the cost, so each half first looks for a reason in the plain text."""
+    files = scope.changed(case, (*web.STYLES, *web.HTML))
+    earlier = [file for file in files if _has_rules(file.old_path, file.old_text)]
+    if not earlier:
         return found(())
-    old = {file: _styles(file.old_path, file.old_text) for file in files}
-    new = {file: _styles(file.path, file.new_text) for file in files}
-    everywhere = {key for styles in new.values() for key in styles}
-    findings: list[Finding] = []
-    for file in files:
-        if gone := [key for key in old[file] if key not in everywhere]:
-            findings += _forgotten(case, file, gone)
-        altered = {k: v for k, v in new[file].items() if old[file].get(k, v)[0] != v[0]}
-        if altered:
-            findings += _returned(case, file, altered)
-    return found(dict.fromkeys(findings))
+    returned = [finding for file in earlier for finding in _returned(case, file)]
+    return found(dict.fromkeys([*_forgotten(case, earlier, files), *returned]))
+
+
+def _has_rules(path: str, text: str) -> bool:
+    return bool(text) and (path.endswith(web.STYLES) or "<style" in text)
+
+
+def _written(text: str) -> Counter[tuple[str, str]]:
+    """Whatever looks like a property with its value."""
+    return Counter(
+        re.findall(r"(?<![^;{\n])([\w$-]+):([^;{}\n]+)", text.replace(" ", "").replace("\t", ""))
+    )
 
 
 def _styles(path: str, text: str) -> _Styles:
     from agentix.code.web.styles import INLINE, declarations
 
-    if path.endswith(web.HTML) and "<style" not in text:
-        return {}
     found = (each for each in declarations(path, text) if each.selector != INLINE)
     return {each[:3]: (each.value, each.line) for each in found}
 
 
-def _forgotten(case: Case, file: FileChange, gone: list[_Key]) -> Iterator[Finding]:
+def _forgotten(case: Case, earlier: list[FileChange], files: list[FileChange]) -> Iterator[Finding]:
     """Suspect knowledge counts too, as this very change would break its anchor."""
-    rows = case.workspace.store.rows(
-        "SELECT id, text, id IN (SELECT node_id FROM anchor WHERE path = ?) FROM node "
+    store = case.workspace.store
+    rows = store.rows(
+        "SELECT id, text FROM node "
         "WHERE kind IN ('rule', 'decision', 'lesson', 'value', 'note') AND state = 'validated' "
         "AND quarantine = '' AND (expires_at IS NULL OR expires_at > ?) ORDER BY id",
-        *(file.old_path, time.time()),
+        time.time(),
     )
-    for selector, _, name in gone:
-        for id, text, about_the_file in rows:
-            if name in text and _asks_for(text, selector, name, bool(about_the_file)):
+    rows = [(id, text, names) for id, text in rows if (names := _properties_in(text))]
+    for file in earlier if rows else ():
+        had = {name for name, _ in _written(file.old_text)}
+        if not (relevant := [row for row in rows if row[2] & had]):
+            continue
+        everywhere = {key for each in files for key in _styles(each.path, each.new_text)}
+        anchored = store.rows("SELECT node_id FROM anchor WHERE path = ?", file.old_path)
+        gone = sorted(_styles(file.old_path, file.old_text).keys() - everywhere)
+        for (selector, _, name), (id, text, names) in product(gone, relevant):
+            if name in names and _asks_for(text, selector, name, (id,) in anchored):
                 yield Finding(
                     f'`{selector}` lost `{name}`, against "{" ".join(text.split())[:200]}" (memory '
                     f"{id}). If that has changed, a person can run `agentix memory supersede`.",
@@ -60,35 +72,60 @@ def _forgotten(case: Case, file: FileChange, gone: list[_Key]) -> Iterator[Findi
                 )
 
 
+def _properties_in(text: str) -> set[str]:
+    """ "color" and "top" are also plain words, so they count only as `top` or top: 0."""
+    return set(re.findall(r"(?<![\w$-])(?:[\w$]*-[\w-]+|(?<=`)[\w$]+(?=`)|[\w$]+(?=\s*:))", text))
+
+
 def _asks_for(text: str, selector: str, name: str, about_the_file: bool) -> bool:
-    # "color" and "top" are also plain words, so they count only as `top` or top: 0.
-    word = rf"(?<![\w-]){re.escape(name)}(?![\w-])" if "-" in name else rf"`{name}`|\b{name}\s*:"
     forbids = rf"(?i)\b(?:never|not|n't|no)\s+(?:use|set|add|have)\b[^.]*{re.escape(name)}"
-    if not re.search(word, text) or re.search(forbids, text):
+    if re.search(forbids, text):
         return False
     named = set(re.findall(r"(?<![\w.])[.#][A-Za-z_][\w-]*", text))
     own = set(re.findall(r"[.#][\w-]+", selector.split()[-1] if selector else ""))
     return bool(named & own) or name.startswith("--") or (about_the_file and not named)
 
 
-def _returned(case: Case, file: FileChange, altered: _Styles) -> Iterator[Finding]:
-    root = case.workspace.project.root
-    commits = git.run(root, "rev-list", "--first-parent", f"-{_COMMITS_SEARCHED}", "HEAD")
-    asked = "diff-tree --stdin -r --no-abbrev --diff-merges=first-parent --diff-filter=M".split()
-    log = git.run(root, *asked, "--", f":(literal){file.old_path}", stdin=commits).decode()
-    # The latest first: each commit that changed the file, and the version that it replaced.
-    changes = re.findall(r"(?m)^(\w{40,})\n:\d+ \d+ (\w+) ", log)[:_VERSIONS_READ]
-    blobs = git.read_blobs(root, {blob for _, blob in changes}) if changes else {}
-    altered = dict(altered)
-    for commit, blob in changes:
-        text = text_of(blobs.get(blob))
-        if not any(
-            f"{k[2]}:{v[0]}".replace(" ", "") in text.replace(" ", "") for k, v in altered.items()
-        ):
+def _returned(case: Case, file: FileChange) -> Iterator[Finding]:
+    root, values, told = case.workspace.project.root, _altered(file), set[_Key]()
+    for commit, blob, removed in _earlier_changes(root, file.old_path) if values else ():
+        if not values & _written(removed).keys():
             continue
-        for key, (value, _) in _styles(file.old_path, text).items():
-            if key in altered and altered[key][0] == value:
-                told = (
+        then = _styles(file.old_path, text_of(git.read_blobs(root, [blob]).get(blob)))
+        old, new = _styles(file.old_path, file.old_text), _styles(file.path, file.new_text)
+        for key in sorted(then.keys() & old.keys() & new.keys() - told):
+            value, line = new[key]
+            if then[key][0] == value != old[key][0]:
+                told.add(key)
+                said = (
                     f"`{key[0]}` returns to {key[2]}: {value}, which commit {commit[:8]} gave up."
                 )
-                yield Finding(told, file.path, altered.pop(key)[1], minor=True)
+                yield Finding(said, file.path, line, minor=True)
+
+
+def _altered(file: FileChange) -> set[tuple[str, str]]:
+    """The new values of properties that also lose one."""
+    old, new = _written(file.old_text), _written(file.new_text)
+    names = {name for name, _ in old - new}
+    return {each for each in new - old if each[0] in names}
+
+
+def _earlier_changes(root: str, path: str) -> Iterator[tuple[str, str, str]]:
+    """The latest first: a commit, the version that it replaced and the lines that it removed."""
+    log = git.run(
+        *(root, "log", "--first-parent", "--diff-merges=first-parent", "--diff-filter=M"),
+        *("--format=%x00%H", "-U0", "--full-index", "--no-color", "--no-ext-diff", "--no-textconv"),
+        *(
+            "--no-follow",
+            "--no-show-signature",
+            f"-{_VERSIONS_READ}",
+            "--ignore-missing",
+            "HEAD",
+            f"^HEAD~{_COMMITS_SEARCHED}",
+        ),
+        *("--", f":(literal){path}"),
+    )
+    for patch in log.decode(errors="replace").split("\0")[1:]:
+        if blob := re.search(r"\nindex (\w+)", patch):
+            removed = (line[1:] for line in patch.split("\n") if line.startswith("-"))
+            yield patch.partition("\n")[0], blob[1], "\n".join(removed)

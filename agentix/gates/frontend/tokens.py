@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentix import git
 from agentix.code import web
 from agentix.gates.change import FileChange
 from agentix.gates.frontend import scope
@@ -37,8 +36,11 @@ class Typed(NamedTuple):
 
 def judge(case: Case) -> Judgement:
     files = scope.changed(case, (*web.STYLES, *web.HTML, *web.JSX))
-    typed = [each for file in files for each in _newly_typed(file)]
-    tokens = _tokens(case) if typed else {}
+    written = {file: literals for file in files if (literals := _literals(file))}
+    tokens = _tokens(case) if written else {}
+    typed = [
+        each for file in written if written[file] & tokens.keys() for each in _newly_typed(file)
+    ]
     return found(
         Finding(f"{each.property}: {each.literal} is the value of {name}.", each.path, each.line)
         for each in typed
@@ -46,10 +48,18 @@ def judge(case: Case) -> Judgement:
     )
 
 
+def _literals(file: FileChange) -> set[str]:
+    """Those of the added lines. Only a file where a token has one of them is worth parsing."""
+    if not (file.path.endswith(web.STYLES) or "style" in file.new_text):
+        return set()
+    added = "\n".join(
+        line for line in file.added.values() if ":" in line or ";" in line or "," in line
+    )
+    return set(map(_plain, re.findall(_LITERAL, added))) if added else set()
+
+
 def _newly_typed(file: FileChange) -> Iterator[Typed]:
     """Not those that only moved, or whose rule was reformatted."""
-    if not any(re.search(_LITERAL, line) for line in file.added.values()):
-        return
     before = Counter(each[2:] for each in _typed(file.old_path, file.old_text))
     now = _typed(file.path, file.new_text)
     for each in sorted(now, key=lambda each: each.line in file.added):
@@ -76,14 +86,10 @@ def _tokens(case: Case) -> dict[str, list[tuple[str, str]]]:
 
     A token that themes give several values is left out: using it would change the look.
     """
-    globs = [f"*{ending}" for ending in (*web.STYLES, *web.HTML)]
-    pattern = r"(--|^\$)[A-Za-z0-9_-]+ *:|:root"
-    asked = ("grep", "--untracked", "-z", "-I", "-E", "-e", pattern, "--", *globs)
-    output = git.run(case.workspace.project.root, *asked, accept=(0, 1)).decode(errors="replace")
-    lines = [line.partition("\0")[::2] for line in output.split("\n")]
+    lines = scope.lines_with(case, ("--", "$", ":root"), (*web.STYLES, *web.HTML))
     rooted = {path for path, text in lines if ":root" in text and path.endswith(web.STYLES)}
     values, homes = defaultdict(set), {}
-    for path, text in (line for line in lines if scope.is_product(line[0])):
+    for path, text in lines:
         for custom, sass, value in re.findall(_DEFINITION, text):
             values[name := custom or sass].add(_plain(value.replace("!default", "")))
             homes[name] = "" if path in rooted or re.search(_SHARED_FILE, path) else path

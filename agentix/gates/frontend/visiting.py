@@ -32,7 +32,7 @@ def run(workspace: Workspace, present: Snapshot) -> None:
 
         with driving.launched(settings.port) as browser, served(workspace):
             for visit in (*settings.pages, *settings.flows):
-                seen = driving.look(browser, settings.port, visit)
+                seen = driving.look(browser, settings.port, visit, workspace.redactor)
                 visits.append(_kept(workspace, visit.name, seen))
     except Missing as error:
         missing = workspace.redactor.text(str(error))
@@ -62,7 +62,8 @@ def _kept(workspace: Workspace, name: str, seen: "Seen") -> Visited:
     result, against = (
         sha256(each).hexdigest() if each else "" for each in (seen.picture, baseline)
     )
-    return Visited(name, list(map(redact, seen.problems)), controls, result, against, pixels)
+    problems = [" ".join(redact(each).split())[:300] for each in seen.problems]
+    return Visited(name, problems, controls, result, against, pixels)
 
 
 def _difference(baseline: bytes, result: bytes) -> tuple[int, bytes]:
