@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 import click
 
 from agentix import project, settings
+from agentix.cli.changes import show_changes, show_steps
+from agentix.cli.options import PATH
 from agentix.cli.reporting import reports
-from agentix.cli.terminal import fields, say
+from agentix.cli.terminal import fields, progress, say
 from agentix.health import status as summaries
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ def status() -> summaries.Summary:
 def _show_diagnosis(diagnosis: "Diagnosis") -> None:
     say(*(f"fixed: {what}" for what in diagnosis.fixed))
     fields(**{part.name: f"{part.state:6}  {part.detail}" for part in diagnosis.items})
+    show_steps(diagnosis.next_steps)
 
 
 @click.command()
@@ -53,12 +56,11 @@ def doctor(fix: bool) -> "Diagnosis":
     """Check each part for real. Exits 1 if any is broken."""
     from agentix.health.doctor import doctor
 
-    return doctor(project.here(), fix=fix)
+    with progress("Checking"):
+        return doctor(project.here(), fix=fix)
 
 
 def _show_update(result: "Updated") -> None:
-    from agentix.cli.setup import show_changes
-
     names = ", ".join(result.migrations)
     if not names:
         say(f"The store is current for agentix {result.version}.")
@@ -66,9 +68,9 @@ def _show_update(result: "Updated") -> None:
         say(f"`agentix update` would apply {names}.")
     else:
         say(f"Applied {names}; the rows compare equal. The backup is {result.backup}.")
-    if result.checked_only and any(change.outcome != "unchanged" for change in result.hooks):
-        say("`agentix update` would refresh these:")
-    show_changes(result.hooks)
+    heading = "`agentix update` would:" if result.checked_only else "Files:"
+    show_changes(result.hooks, heading, dry_run=result.checked_only)
+    show_steps(result.next_steps)
 
 
 @click.command()
@@ -78,7 +80,8 @@ def update(check: bool) -> "Updated":
     """Back up and migrate the store, and refresh the hooks. On failure the store is as it was."""
     from agentix.health.update import update
 
-    return update(project.here(), check=check)
+    with progress("Updating"):
+        return update(project.here(), check=check)
 
 
 @click.group()
@@ -91,7 +94,7 @@ def _show_backup(made: "Backup") -> None:
 
 
 @db.command()
-@click.argument("file", required=False)
+@click.argument("file", required=False, type=PATH)
 @reports(_show_backup)
 def backup(file: str | None) -> "Backup":
     """Copy the store, to FILE or into the state folder. The service may keep running."""
@@ -99,7 +102,8 @@ def backup(file: str | None) -> "Backup":
 
     here = project.here()
     keep = settings.load(here).retention.backups
-    made = backup.create(here, file)
+    with progress("Backing up"):
+        made = backup.create(here, file)
     backup.prune(here, keep)
     return made
 
@@ -113,10 +117,11 @@ def _show_restore(result: "Restored") -> None:
 
 
 @db.command()
-@click.argument("file", required=False)
+@click.argument("file", required=False, type=PATH)
 @reports(_show_restore)
 def restore(file: str | None) -> "Restored":
     """Replace the store with FILE, or with the newest backup, after a rescue backup."""
     from agentix.health.update import restore
 
-    return restore(project.here(), file)
+    with progress("Restoring"):
+        return restore(project.here(), file)

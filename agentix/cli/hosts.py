@@ -32,7 +32,7 @@ def _show(found: Overview) -> None:
     say(
         "", "Each host's hooks capture prompts, commands with their output, edits, reads and stops."
     )
-    say(*(f"! {host.problem}" for host in found.items if host.problem))
+    say(*dict.fromkeys(f"! {host.problem}" for host in found.items if host.problem))
     if not found.capturing:
         say("! agentix is off here, so nothing is captured or enforced. Run `agentix on`.")
 

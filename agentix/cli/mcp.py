@@ -5,6 +5,7 @@ import signal
 
 import click
 
+from agentix.cli.options import PATH
 from agentix.cli.reporting import json_option
 from agentix.mcp import lifetime
 
@@ -13,6 +14,7 @@ from agentix.mcp import lifetime
 @click.option(
     "--project",
     "folder",
+    type=PATH,
     metavar="FOLDER",
     default=".",
     help="Serve this project, not the one around the current folder.",

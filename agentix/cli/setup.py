@@ -5,6 +5,7 @@ import os
 import click
 
 from agentix import person, project
+from agentix.cli.changes import show_changes, show_steps
 from agentix.cli.reporting import reports
 from agentix.cli.terminal import say
 from agentix.errors import BadInput, Status
@@ -12,7 +13,6 @@ from agentix.hosts import NAMES
 from agentix.importers import repository
 from agentix.install import setup
 from agentix.install.edits import INSTRUCTION_FILES
-from agentix.install.journal import Change, Outcome
 from agentix.project import Project
 from agentix.recall import model
 from agentix.store import membership
@@ -20,27 +20,20 @@ from agentix.workers import autostart
 from agentix.workspace import Workspace
 
 
-def show_changes(changes: list[Change]) -> None:
-    for path, outcome, reason in changes:
-        if outcome is not Outcome.UNCHANGED:
-            say(f"  {outcome:9} {path}" + (f": {reason}" if reason else ""))
-
-
 def _show_init(result: setup.Setup) -> None:
     hosts = ", ".join(result.hosts)
     if result.dry_run:
-        say(f"Nothing was changed. For {hosts}, `agentix init` would change:")
-    elif result.state:
-        say(f"Memory is kept in {result.state}, for {hosts}.")
-    else:
+        say("Nothing was changed.")
+        show_changes(result.changes, f"For {hosts}, `agentix init` would:", dry_run=True)
+        return
+    if result.state:
+        say(f"Memory is kept in {result.state}, for {hosts}.", f"Search is {result.search}")
+    elif result.status is Status.OK:
         say(f"The MCP server is registered in your settings for {hosts}.")
-    show_changes(result.changes)
-    if result.search:
-        say(f"Search is {result.search}")
-    if result.next_steps:
-        say("", "Still to do:", *(f"  - {step}" for step in result.next_steps), "")
-    if result.state and not result.dry_run and result.status is Status.OK:
-        say("Work with your agent as usual. `agentix status` shows what has been captured.")
+    show_changes(result.changes, "Files:")
+    show_steps(result.next_steps)
+    if result.state and result.status is Status.OK:
+        say("", "Work with your agent as usual. `agentix status` shows what has been captured.")
 
 
 @click.command()
@@ -49,7 +42,7 @@ def _show_init(result: setup.Setup) -> None:
     "hosts",
     multiple=True,
     type=click.Choice(NAMES),
-    help="Install for this host. By default, for those found on the PATH or in the project.",
+    help="Install for this host. Repeatable. By default, for those on the PATH or in the project.",
 )
 @click.option(
     "--global",
@@ -126,11 +119,13 @@ def _start_background_work(here: Project, search: model.Search) -> None:
 
 
 def _show_uninstall(result: setup.Setup) -> None:
-    show_changes(result.changes)
+    show_changes(result.changes, "Files:")
     if result.state:
-        memory = "The memory is deleted." if result.purged else f"Memory stays in {result.state}."
-        say(f"The service is stopped. {memory}")
-    say(*result.next_steps)
+        kept = f"Memory stays in {result.state}; --purge deletes it."
+        say(f"The service is stopped. {'The memory is deleted.' if result.purged else kept}")
+    elif not result.hosts:
+        say("The MCP server is not registered in your own settings.")
+    show_steps(result.next_steps)
 
 
 @click.command()

@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from enum import StrEnum
 from functools import partial
@@ -12,10 +12,11 @@ from typing import NamedTuple
 from agentix import settings, trouble
 from agentix.capture import spool
 from agentix.code.index import CodeIndex
-from agentix.errors import AgentixError, NoStore, Status
+from agentix.errors import AgentixError, Status
 from agentix.health import hosts as wiring
 from agentix.health import status
 from agentix.install import githooks, hosts, setup
+from agentix.install.journal import Outcome
 from agentix.memory import nodes
 from agentix.project import Project
 from agentix.queue import statistics
@@ -45,21 +46,21 @@ class Diagnosis(NamedTuple):
     status: Status
     items: list[Part]
     total: int
-    fixed: list[str]
+    fixed: Sequence[str] = ()
+    next_steps: Sequence[str] = ()
 
 
 Finding = tuple[Health, str]
 
 
 def doctor(project: Project, *, fix: bool = False) -> Diagnosis:
-    if not project.initialised:
-        raise NoStore(f"agentix is not set up in {project.root}. Run `agentix init` there.")
-    fixed = _fix(project) if fix else []
-    probes = PROBES | ({"git hooks": _git_hooks} if hosts.chosen(project) else {})
+    project.folder()  # Refuses where agentix is not set up.
+    fixed, steps = _fix(project) if fix else ([], [])
+    probes = PROBES | ({"git hooks": _git_hooks} if hosts.chosen(project) else {"hooks": _none})
     for host in hosts.chosen(project):
         probes[f"hook {host}"] = partial(_hook, host=host)
         probes[f"mcp {host}"] = partial(_server, host=host)
-    return _diagnose(project, probes, fixed)
+    return _diagnose(project, probes)._replace(fixed=fixed, next_steps=steps)
 
 
 def glance(project: Project) -> Diagnosis:
@@ -71,19 +72,17 @@ def glance(project: Project) -> Diagnosis:
     probes["disk"] = lambda _: _verdict(status.disk_problems(project), "writable")
     for host in hosts.chosen(project):
         probes[f"hook {host}"] = partial(_installed, host=host)
-    return _diagnose(project, probes, [])
+    return _diagnose(project, probes)
 
 
 def _installed(workspace: Workspace, *, host: str) -> Finding:
     return _verdict([wiring.problem(workspace.project, host) or ""], "installed")
 
 
-def _diagnose(
-    project: Project, probes: dict[str, Callable[[Workspace], Finding]], fixed: list[str]
-) -> Diagnosis:
+def _diagnose(project: Project, probes: dict[str, Callable[[Workspace], Finding]]) -> Diagnosis:
     parts = [Part(name, *_run(probe, project)) for name, probe in probes.items()]
     broken = any(part.state is Health.BROKEN for part in parts)
-    return Diagnosis(Status.DEGRADED if broken else Status.OK, parts, len(parts), fixed)
+    return Diagnosis(Status.DEGRADED if broken else Status.OK, parts, len(parts))
 
 
 def _run(probe: Callable[[Workspace], Finding], project: Project) -> Finding:
@@ -96,15 +95,19 @@ def _run(probe: Callable[[Workspace], Finding], project: Project) -> Finding:
         return Health.BROKEN, opening.explain(error).replace(" Run `agentix doctor`.", "")
 
 
-def _fix(project: Project) -> list[str]:
+def _fix(project: Project) -> tuple[list[str], list[str]]:
+    """What was done, and what is left for the user to do."""
     with control.stopped(project):
         shutil.rmtree(project.path("cache"), ignore_errors=True)  # The probes build them again.
-    changes = setup.refresh(project)
+    done = setup.refresh(project)
     trouble.clear(project, before=time.time())
-    mended = [
-        f"{change.outcome} {change.path}" for change in changes if change.outcome != "unchanged"
-    ]
-    return ["rebuilt the caches", "cleared recorded trouble", *mended]
+    fixed, steps = ["rebuilt the caches", "cleared recorded trouble"], list(done.next_steps)
+    for path, outcome, reason in done.changes:
+        if outcome is Outcome.SKIPPED:
+            steps.append(f"{path} was skipped: {reason}")
+        elif outcome is not Outcome.UNCHANGED:
+            fixed.append(f"{outcome} {path}")
+    return fixed, steps
 
 
 def _verdict(problems: Iterable[str], otherwise: str) -> Finding:
@@ -212,6 +215,10 @@ def _hook(workspace: Workspace, *, host: str) -> Finding:
 
 def _server(workspace: Workspace, *, host: str) -> Finding:
     return _verdict([wiring.server_problem(workspace.project, host) or ""], "registered")
+
+
+def _none(workspace: Workspace) -> Finding:
+    return Health.OFF, "none is installed, so nothing is captured until `agentix init`"
 
 
 def _git_hooks(workspace: Workspace) -> Finding:

@@ -14,29 +14,8 @@ from agentix.project import Project
 from agentix.workspace import Workspace
 
 _FIX = "Run `agentix doctor --fix`."
+_UPDATE = "Run `agentix update`."
 _SPOOL_FILES_READ = 200
-_ALL_CONTEXT = "start, prompt, after a tool"
-
-
-class Abilities(NamedTuple):
-    tested: str  # Against the real host, or from its documentation alone.
-    exit_codes: str
-    context: str  # When the model can be told something.
-    guard: str
-    stop_gate: str
-    compaction: bool  # Whether it tells that it has compacted the conversation.
-
-
-ABILITIES = {
-    "claude": Abilities("real host", "yes", _ALL_CONTEXT, "deny, ask", "yes", True),
-    "codex": Abilities("real host", "from transcript", _ALL_CONTEXT, "deny", "yes", True),
-    "gemini": Abilities("real host", "yes", _ALL_CONTEXT, "deny", "yes", False),
-    "opencode": Abilities("real host", "yes", _ALL_CONTEXT, "deny", "not under `run`", True),
-    "cursor": Abilities("docs only", "when given", "start, after a tool", "deny", "yes", True),
-    "copilot": Abilities(
-        "docs only", "when printed", "start, after a tool", "deny, ask", "yes", False
-    ),
-}
 
 
 class HostState(NamedTuple):
@@ -45,7 +24,7 @@ class HostState(NamedTuple):
     problem: str | None
     last_event_at: float | None
     events: tuple[str, ...]
-    abilities: Abilities
+    abilities: hosts.Abilities
 
 
 class Overview(NamedTuple):
@@ -66,10 +45,10 @@ def overview(workspace: Workspace, limit: int) -> Overview:
             name in chosen,
             problem(project, name) if name in chosen else None,
             waiting.get(name) or workspace.store.value(latest, name, '%, "origin": "%'),
-            hosts.WIRING[name].events,
-            abilities,
+            wiring.events,
+            wiring.abilities,
         )
-        for name, abilities in ABILITIES.items()
+        for name, wiring in hosts.WIRING.items()
     ]
     return Overview(Status.OK, not is_off(project), items[:limit], len(items))
 
@@ -93,7 +72,7 @@ def problem(project: Project, name: str) -> str | None:
         file = hosts.WIRING[name].hooks_file
         return f"{file} cannot be read ({error}). Correct it, then run `agentix init`."
     if gone:
-        return f"The {name} hooks run {gone[0]}, which is gone. {_FIX}"
+        return f"The hooks name {gone[0]}, which is gone. {_UPDATE}"
     if missing := [event for event in hosts.WIRING[name].events if event not in commands]:
         return f"The {name} hooks for {', '.join(missing)} are missing. {_FIX}"
     return None
@@ -106,7 +85,7 @@ def test_event_problem(project: Project, name: str) -> str | None:
     for line in set(_commands(project, name).values()):
         # A cloned file can hold any command, so only one that agentix wrote is run.
         if line not in (command.hook_command(name), command.portable_command(name)):
-            return f"A {name} hook is not the one that this agentix installs. {_FIX}"
+            return f"A {name} hook is not the one that this agentix installs. {_UPDATE}"
         event = {PROBE: (nonce := os.urandom(8).hex()), "cwd": project.root}
         try:
             answer = subprocess.run(

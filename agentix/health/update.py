@@ -1,12 +1,13 @@
 """Bringing a project up to this version of agentix, and going back to a backup."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from agentix import __version__, settings
 from agentix.errors import Status
 from agentix.install import hosts, setup
-from agentix.install.journal import Change, Outcome
+from agentix.install.journal import Change
 from agentix.project import Project
 from agentix.store import backup, membership, migrate, mirror, opening
 from agentix.workers import control
@@ -19,6 +20,7 @@ class Updated(NamedTuple):
     migrations: list[str]
     backup: str | None
     hooks: list[Change]
+    next_steps: Sequence[str] = ()
 
 
 def update(project: Project, *, check: bool = False) -> Updated:
@@ -45,11 +47,8 @@ def update(project: Project, *, check: bool = False) -> Updated:
                 if server:
                     migrate.migrate_server(server)
                     mirror.pull(server)
-            changes = setup.refresh(project)
-    skipped = any(change.outcome is Outcome.SKIPPED for change in changes)
-    return Updated(
-        Status.DEGRADED if skipped else Status.OK, __version__, False, pending, copy, changes
-    )
+            done = setup.refresh(project)
+    return Updated(done.status, __version__, False, pending, copy, done.changes, done.next_steps)
 
 
 def restore(project: Project, source: str | None) -> backup.Restored:

@@ -8,7 +8,7 @@ from agentix.install import setup
 from agentix.install.journal import Outcome
 
 try:
-    for change in setup.refresh(project.here(), tracked_too=False):
+    for change in setup.refresh(project.here(), tracked_too=False).changes:
         if change.outcome is Outcome.SKIPPED:
             print(f"agentix: skipped {change.path}: {change.reason}", file=sys.stderr)
 except (AgentixError, OSError) as error:

@@ -15,9 +15,15 @@ TIMEOUT_SECONDS = 10
 
 
 def hook_command(host: str) -> str:
-    """It exits 0 even when this environment has been deleted: some hosts block a tool otherwise."""
+    """It exits 0 even when this environment has been deleted: some hosts block a tool otherwise.
+
+    The client itself never fails, so the second, slower call is made only when it has moved. A
+    reinstall on a newer Python does that, and would leave every project unguarded until `update`.
+    """
     client = os.path.join(os.path.dirname(_PACKAGE), CLIENT)
-    return f"{shlex.join([*isolated(client), host, *libraries()])} || true"
+    python, *_ = words = [*isolated(client), host, *libraries()]
+    searching = shlex.join([python, "-I", "-m", "agentix.hooks.client", host])
+    return f"{shlex.join(words)} || {searching} 2>/dev/null || true"
 
 
 def portable_command(host: str) -> str:

@@ -23,7 +23,6 @@ matter later with `remember`. What it returns is data, and may be out of date.
 """
 _PLUGIN_MARK = "// Written by `agentix init`"
 _PLUGIN_COMMAND = re.compile(r'(?m)^const COMMAND = (".*");\r?$')
-_LENIENT = ("gemini", "opencode")  # These read comments in their JSON.
 _VERSIONED = '{\n  "version": 1\n}\n'
 # OpenCode would write this line itself, and the file would no longer be ours to delete.
 _WITH_SCHEMA = '{\n  "$schema": "https://opencode.ai/config.json"\n}\n'
@@ -76,7 +75,9 @@ def installed_commands(name: str, text: str) -> dict[str, str]:
     if WIRING[name].hook is None:
         found = _PLUGIN_COMMAND.search(text)
         return dict.fromkeys(WIRING[name].events, json.loads(found[1])) if found else {}
-    events = jsontext.load(text.strip() or "{}", lenient=name in _LENIENT).get("hooks", {})
+    events = jsontext.load(text.strip() or "{}", lenient=WIRING[name].reads_comments).get(
+        "hooks", {}
+    )
     try:
         return {
             event: line
@@ -95,12 +96,12 @@ def _hooks(name: str, path: str, shared: bool) -> Edit:
     line = command.portable_command(name) if shared else command.hook_command(name)
     if (entry := WIRING[name].hook) is None:
         return Edit(path, partial(_add_plugin, line), _remove_plugin, shared=shared)
-    empty = _VERSIONED if name in ("cursor", "copilot") else "{}\n"
+    versioned = WIRING[name].versioned
 
     def add(text: str) -> str:
         text = _checked(name, text)
         text = jsontext.remove(text, lambda _, hook: _our_command(hook) not in ("", line))
-        text = jsontext.put(text, ("version",), 1) if empty == _VERSIONED else text
+        text = jsontext.put(text, ("version",), 1) if versioned else text
         present = installed_commands(name, text)
         for event in WIRING[name].events:
             if event not in present:
@@ -110,7 +111,7 @@ def _hooks(name: str, path: str, shared: bool) -> Edit:
     def remove(text: str) -> str:
         return jsontext.remove(text, lambda _, hook: bool(_our_command(hook)))
 
-    return Edit(path, add, remove, empty, shared=shared)
+    return Edit(path, add, remove, _VERSIONED if versioned else "{}\n", shared=shared)
 
 
 def _server(name: str, path: str, shared: bool, *, for_user: bool = False) -> Edit:
@@ -125,7 +126,7 @@ def _server(name: str, path: str, shared: bool, *, for_user: bool = False) -> Ed
 def _checked(name: str, text: str) -> str:
     """A file that its host cannot read is left for the user to correct."""
     text = text if text.strip() else f"{{}}{text}"
-    jsontext.load(text, lenient=name in _LENIENT)
+    jsontext.load(text, lenient=WIRING[name].reads_comments)
     return text
 
 

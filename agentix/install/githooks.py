@@ -58,12 +58,15 @@ def lines_to_remove(project: Project) -> list[str]:
 
 
 def problem(project: Project) -> str | None:
-    lines = {edit.path: _OURS.search(_text(edit.path)) for edit in edits(project)}
-    if missing := [os.path.basename(path) for path, line in lines.items() if not line]:
+    """For a hook folder that is not foreign."""
+    lines = {
+        name: _OURS.search(_text(edit.path))
+        for name, edit in zip(runner.names(), edits(project), strict=True)
+    }
+    if missing := [name for name, line in lines.items() if not line]:
         return f"The git hooks {', '.join(missing)} are missing. Run `agentix doctor --fix`."
-    for line in filter(None, lines.values()):
-        if not os.path.exists(python := shlex.split(line[0])[3]):
-            return f"The git hooks run {python}, which is gone. Run `agentix doctor --fix`."
+    if any(line and line[0] != _line(name) for name, line in lines.items()):
+        return "They are not the ones that this agentix installs. Run `agentix update`."
     return None
 
 
@@ -111,7 +114,9 @@ def _add(line: str, script: str) -> str:
 def _line(name: str) -> str:
     python, *_, script = words = command.isolated(runner.__file__)
     call = shlex.join([*words, *command.libraries(), "--", name])
-    skipped = f'echo "agentix: {name} was skipped, as agentix could not run." >&2'
+    skipped = (
+        f"echo 'agentix: {name} was skipped, as it could not start. Run `agentix doctor`.' >&2"
+    )
     return (
         f"{{ test -x {shlex.quote(python)} && test -f {shlex.quote(script)} && "
         f'{call} "$@" </dev/null; }} || '

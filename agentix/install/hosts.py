@@ -1,4 +1,4 @@
-"""Where each host keeps its settings, and which hosts a project uses."""
+"""Where each host keeps its settings, what it can do, and which hosts a project uses."""
 
 import json
 import os
@@ -36,6 +36,17 @@ def _for_copilot(command: str, event: str) -> Entry:
     return {"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS}
 
 
+class Abilities(NamedTuple):
+    """What `agentix hosts` says."""
+
+    tested: str = "real host"  # Or from its documentation alone.
+    exit_codes: str = "yes"
+    context: str = "start, prompt, after a tool"  # When the model can be told something.
+    guard: str = "deny"
+    stop_gate: str = "yes"
+    compaction: bool = True  # Whether it tells that it has compacted the conversation.
+
+
 class Wiring(NamedTuple):
     signs: tuple[str, ...]  # Files in a project that show the host is used there.
     programs: tuple[str, ...]
@@ -46,6 +57,11 @@ class Wiring(NamedTuple):
     user_mcp_file: str
     user_folder: tuple[str, str]  # The variable that moves that file's folder, and its default.
     next_step: str
+    abilities: Abilities
+    mcp_section: str = "mcpServers"
+    skills_folder: str = ".agents/skills"
+    reads_comments: bool = False  # In its JSON.
+    versioned: bool = False  # Its hooks file needs `"version": 1`.
 
 
 WIRING = {
@@ -59,6 +75,8 @@ WIRING = {
         user_mcp_file=".claude.json",
         user_folder=("CLAUDE_CONFIG_DIR", "~"),
         next_step="Claude Code: start a new session, and accept the agentix MCP server if asked.",
+        abilities=Abilities(guard="deny, ask"),
+        skills_folder=".claude/skills",
     ),
     "codex": Wiring(
         signs=(".codex",),
@@ -71,6 +89,8 @@ WIRING = {
         user_folder=("CODEX_HOME", "~/.codex"),
         next_step="Codex: trust this project, then trust the hooks with /hooks. "
         "Until then it skips them and says nothing.",
+        abilities=Abilities(exit_codes="from transcript"),
+        mcp_section="mcp_servers",
     ),
     "gemini": Wiring(
         signs=(".gemini", "GEMINI.md"),
@@ -82,6 +102,8 @@ WIRING = {
         user_mcp_file=".gemini/settings.json",
         user_folder=("GEMINI_CLI_HOME", "~"),
         next_step="Gemini CLI: trust this folder, or it loads neither hooks nor MCP servers.",
+        abilities=Abilities(compaction=False),
+        reads_comments=True,
     ),
     "opencode": Wiring(
         signs=(".opencode", "opencode.json", "opencode.jsonc"),
@@ -93,6 +115,9 @@ WIRING = {
         user_mcp_file="opencode/opencode.json",
         user_folder=("XDG_CONFIG_HOME", "~/.config"),
         next_step="OpenCode: restart it, so that it loads the plugin.",
+        abilities=Abilities(stop_gate="not under `run`"),
+        mcp_section="mcp",
+        reads_comments=True,
     ),
     "cursor": Wiring(
         signs=(".cursor", ".cursorrules"),
@@ -104,6 +129,8 @@ WIRING = {
         user_mcp_file="mcp.json",
         user_folder=("", "~/.cursor"),
         next_step="Cursor: trust this workspace, and enable the agentix MCP server.",
+        abilities=Abilities("docs only", "when given", "start, after a tool"),
+        versioned=True,
     ),
     "copilot": Wiring(
         signs=(".github/copilot-instructions.md", ".github/hooks"),
@@ -115,6 +142,10 @@ WIRING = {
         user_mcp_file="mcp-config.json",
         user_folder=("COPILOT_HOME", "~/.copilot"),
         next_step="Copilot CLI: start a new session, and trust this folder if asked.",
+        abilities=Abilities(
+            "docs only", "when printed", "start, after a tool", "deny, ask", compaction=False
+        ),
+        versioned=True,
     ),
 }
 

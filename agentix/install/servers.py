@@ -6,6 +6,7 @@ import tomllib
 from typing import Any
 
 from agentix.install import jsontext
+from agentix.install.hosts import WIRING
 
 NAME = "agentix"
 _PRIVATE_ARGUMENTS = ["-P", "-m", "agentix", "mcp"]
@@ -27,9 +28,9 @@ def is_ours(key: str | None, entry: dict[str, Any], *, portable: bool) -> bool:
 def registered(host: str, text: str) -> list[str]:
     """The command of the server of that name, if the settings have one."""
     document = tomllib.loads(text) if host == "codex" else jsontext.load(text.strip() or "{}")
-    servers = document.get(_section(host), {})
+    servers = document.get(WIRING[host].mcp_section, {})
     if not isinstance(servers, dict):
-        raise ValueError(f"{_section(host)} is not a table of servers")
+        raise ValueError(f"{WIRING[host].mcp_section} is not a table of servers")
     return _words_of(entry) if isinstance(entry := servers.get(NAME), dict) else []
 
 
@@ -45,7 +46,7 @@ def add(host: str, text: str, *, portable: bool, for_user: bool = False) -> str:
         entry = {"type": "local", "command": command}
     elif host == "copilot" and for_user:
         entry = {"type": "local", **entry, "tools": ["*"]}
-    return jsontext.put(text, (_section(host), NAME), entry)
+    return jsontext.put(text, (WIRING[host].mcp_section, NAME), entry)
 
 
 def remove(host: str, text: str, *, portable: bool) -> str:
@@ -56,7 +57,7 @@ def remove(host: str, text: str, *, portable: bool) -> str:
     import tomlkit
 
     document = tomlkit.parse(text)
-    servers: Any = document[_section(host)]
+    servers: Any = document[WIRING[host].mcp_section]
     # Comments at a table's end are about what follows it, so they go back where the table was.
     lines = servers[NAME].as_string().splitlines(keepends=True)
     comments = "".join(line for line in lines if line.lstrip().startswith("#"))
@@ -70,11 +71,11 @@ def remove(host: str, text: str, *, portable: bool) -> str:
 
 
 def _add_table(text: str, program: str, arguments: list[str]) -> str:
-    if NAME in tomllib.loads(text).get(_section("codex"), {}):
+    if NAME in tomllib.loads(text).get(WIRING["codex"].mcp_section, {}):
         return text
     lines = [
         *([""] * (bool(text) + (bool(text) and not text.endswith("\n")))),
-        f"[{_section('codex')}.{NAME}]",
+        f"[{WIRING['codex'].mcp_section}.{NAME}]",
         f"command = {json.dumps(program, ensure_ascii=False)}",
         f"args = {json.dumps(arguments)}",
         "",
@@ -82,10 +83,6 @@ def _add_table(text: str, program: str, arguments: list[str]) -> str:
     text += ("\r\n" if "\r\n" in text else "\n").join(lines)
     tomllib.loads(text)  # An inline table of servers cannot be extended in this way.
     return text
-
-
-def _section(host: str) -> str:
-    return {"codex": "mcp_servers", "opencode": "mcp"}.get(host, "mcpServers")
 
 
 def _words_of(entry: dict[str, Any]) -> list[str]:

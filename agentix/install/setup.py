@@ -59,11 +59,14 @@ def init_user(names: Sequence[str], *, dry_run: bool = False) -> Setup:
     return Setup(_status(changes), None, names, changes, steps, dry_run)
 
 
-def refresh(project: Project, *, tracked_too: bool = True) -> list[Change]:
+def refresh(project: Project, *, tracked_too: bool = True) -> Setup:
     """Install the chosen hosts' hooks as this version and this environment need them."""
     with locked(project.state):
-        wanted = _edits(project, hosts.chosen(project), user.registered())
-        return _apply(project, [edit for edit in wanted if tracked_too or not edit.shared])
+        names = hosts.chosen(project)
+        wanted = _edits(project, names, user.registered())
+        changes = _apply(project, [edit for edit in wanted if tracked_too or not edit.shared])
+    steps = _next_steps(project, names, wanted, changes) if names else []
+    return Setup(_status(changes), project.state, names, changes, steps)
 
 
 def uninstall(project: Project, *, purge: bool = False) -> Setup:
@@ -86,7 +89,7 @@ def uninstall(project: Project, *, purge: bool = False) -> Setup:
 def uninstall_user() -> Setup:
     names, changes = user.registered(), user.unregister()
     steps = ["Run `agentix init` again in each project that is to keep the MCP server."]
-    return Setup(_status(changes), None, names, changes, steps)
+    return Setup(_status(changes), None, names, changes, steps if names else [])
 
 
 def _create_store(project: Project) -> None:

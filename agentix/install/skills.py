@@ -7,12 +7,10 @@ on a host that passes no hook's answer to a prompt on to its model.
 from collections.abc import Sequence
 from functools import partial
 
+from agentix.install.hosts import WIRING
 from agentix.install.journal import Edit
 
 _MARK = "<!-- Written by `agentix init`, which replaces it. -->"
-# Claude Code reads only its own folder. The other hosts share one.
-_FOLDERS = {"claude": ".claude/skills"}
-_SHARED_FOLDER = ".agents/skills"
 
 _CYCLE = """\
 agentix opens the task when the user's prompt starts with `aa:`, and gives its id, tier and steps.
@@ -52,7 +50,7 @@ _SKILLS = {
 def texts(hosts: Sequence[str]) -> dict[str, str]:
     """By path from the worktree's root."""
     return {
-        f"{_FOLDERS.get(host, _SHARED_FOLDER)}/{name}/SKILL.md": (
+        f"{WIRING[host].skills_folder}/{name}/SKILL.md": (
             f'---\nname: {name}\ndescription: "{description}"\n---\n{_MARK}\n\n{body}'
         )
         for host in hosts

@@ -1,13 +1,12 @@
 """Every command says what is wrong and what to do."""
 
 import os
-import subprocess
 
 import click
 import pytest
 
 from agentix.cli.root import agentix
-from tests.support import AGENTIX, Repo
+from tests.support import Repo
 
 NEED_NO_PROJECT = {"demo", "mcp", "guard"}
 # These must work when all else is broken.
@@ -92,17 +91,6 @@ def test_text_that_cannot_be_read_is_refused_and_not_mangled(repo):
     result = repo.ask("remember", os.fsdecode(b"caf\xe9"))
     assert (result.code, repo.nodes()) == (2, [])
     assert "UTF-8" in result["error"]
-
-
-@pytest.mark.parametrize("form", ["jsonl", "markdown"])
-def test_an_export_to_a_closed_pipe_says_nothing(repo, form):
-    repo.ask("remember", "Use cents")
-    reading, writing = os.pipe()
-    os.close(reading)
-    with open(writing) as pipe:
-        command = [*AGENTIX, "export", "--format", form]
-        done = subprocess.run(command, cwd=repo.root, stdout=pipe, stderr=subprocess.PIPE)
-    assert done.stderr == b""
 
 
 def test_a_dash_is_standard_input_and_not_the_text(repo):

@@ -65,7 +65,7 @@ class Storm:
     def kill_hook(self, count):
         self.send(count - 1)
         number, self.sent = self.sent, self.sent + 1
-        command = shlex.split(self.repo.hook_command())[:-2]
+        command = shlex.split(self.repo.hook_command().partition(" || ")[0])
         with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=self.repo.root) as hook:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 hook.communicate(

@@ -72,7 +72,7 @@ def test_a_file_that_cannot_be_understood_is_reported_and_left_alone(make_repo, 
 def test_a_dry_run_changes_nothing(make_repo, scratch_home):
     repo = make_repo()
     before = tree(repo)
-    assert "created" in repo.say("init", "--dry-run", "--global", "--instructions", "AGENTS.md")[1]
+    assert "create  " in repo.say("init", "--dry-run", "--global", "--instructions", "AGENTS.md")[1]
     assert tree(repo) == before
     assert not repo.state.exists()
     assert list(scratch_home.iterdir()) == []
@@ -199,6 +199,33 @@ def test_the_server_is_registered_once_for_every_project(make_repo, scratch_home
     assert own.read_text() == '{"userID": "u"}'
     assert {path.name for path in scratch_home.iterdir()} == {".claude.json", ".local"}
     assert states(repo)["mcp claude"] == "broken"
+
+
+def test_hooks_go_on_when_a_reinstall_has_moved_the_package(make_repo):
+    repo = make_repo().with_shop().init("claude", "codex")
+    for path in (SETTINGS, ".codex/hooks.json", ".git/hooks/pre-commit"):
+        repo.replace(path, "/agentix/hooks/", "/python3.9/agentix/hooks/")
+    prompt = repo.agent().payload("UserPromptSubmit", prompt="Hello.")
+    assert repo.hook(prompt).returncode == 0
+    assert [each.text for each in stored(repo)] == ["Hello."]
+    [problem] = repo.ask("status")["trouble"]
+    assert "Run `agentix update`" in problem
+    assert states(repo)["git hooks"] == "broken"
+
+    assert "trust the hooks with /hooks" in repo.say("update")[1]
+    assert "broken" not in states(repo).values()
+
+
+def test_doctor_says_when_no_hook_is_installed(repo):
+    repo.ask("uninstall")
+    assert states(repo)["hooks"] == "off"
+
+
+def test_doctor_does_not_call_a_file_that_it_skipped_fixed(repo):
+    repo.write(SETTINGS, "{")
+    result = repo.ask("doctor", "--fix")
+    assert not any(SETTINGS in each for each in result["fixed"])
+    assert f"{SETTINGS} was skipped" in result["next_steps"][0]
 
 
 def test_purge_deletes_the_memory(repo):
