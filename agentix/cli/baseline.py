@@ -2,7 +2,8 @@
 
 import click
 
-from agentix.cli.reporting import reports, workspace
+from agentix.cli.options import as_user_option
+from agentix.cli.reporting import page_of, paged, reports, workspace
 from agentix.cli.terminal import listing
 from agentix.gates.frontend import baselines
 from agentix.gates.frontend.baselines import Visited
@@ -25,15 +26,16 @@ def _show(page: Page[Visited]) -> None:
 
 
 @baseline.command("list")
+@paged
 @reports(_show)
-def list_() -> Page[Visited]:
+def list_(limit: int, offset: int) -> Page[Visited]:
     """List the pages and flows of the last run."""
-    return baselines.listed(workspace())
+    return page_of(baselines.listed(workspace()).items, limit, offset)
 
 
 @baseline.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
-@click.option("--as-user", is_flag=True, help="A person runs this, though not in a terminal.")
+@as_user_option
 @reports(_show)
 def accept(names: tuple[str, ...], as_user: bool) -> Page[Visited]:
     """Make the last screenshot and controls of each NAME its baseline. For people only."""

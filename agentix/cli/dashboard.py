@@ -6,6 +6,7 @@ from typing import NamedTuple
 import click
 
 from agentix import person
+from agentix.cli.options import Number
 from agentix.cli.reporting import json_option, report, workspace
 from agentix.cli.terminal import say
 from agentix.project import Project
@@ -28,7 +29,7 @@ def serve(project: Project, *, port: int = 0, may_act: bool, as_json: bool, open
 
 @click.command()
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free one."
+    "--port", type=Number(0, 65535), default=0, help="Listen on this port (any free one)."
 )
 @click.option("--open", "open_it", is_flag=True, help="Also open it in your browser.")
 @click.option("--as-user", is_flag=True, help="Allow changes, though this runs inside a host.")

@@ -18,6 +18,7 @@ from agentix import files
 from agentix.calling import Call
 from agentix.dashboard import live, pages
 from agentix.dashboard.actions import ACTIONS
+from agentix.dashboard.indexing import Indexing
 from agentix.dashboard.queries import QUERIES
 from agentix.errors import BadInput, Refused
 from agentix.gates.frontend import baselines
@@ -38,6 +39,7 @@ class Dashboard:
         self.closing = False
         self._project, self._may_act = project, may_act
         self._pool, self._pulse = Pool(), live.Pulse()
+        self._indexing = Indexing(project)
         self._queries = {name: Call(query) for name, query in QUERIES.items()}
         self._actions = {name: Call(action) for name, action in ACTIONS.items()}
 
@@ -66,7 +68,8 @@ class Dashboard:
                     here, {k: given[k] for k in wanted if k in given} | fixed
                 )
 
-            return pages.render(name, given, ask=ask, samples=list(self._pulse.samples), **common)
+            samples, behind = list(self._pulse.samples), self._indexing.behind
+            return pages.render(name, given, ask=ask, samples=samples, behind=behind, **common)
 
         try:
             return _html(await self._with_workspace(render), 200)

@@ -9,10 +9,11 @@ from agentix.calling import inside
 from agentix.checks.result import Verdict
 from agentix.code import impact as impacts
 from agentix.dashboard import atlas
-from agentix.gates import ledger as verdicts
+from agentix.gates import verdicts
 from agentix.gates.contracts import standing
 from agentix.gates.frontend import baselines
 from agentix.gates.guard import approvals as leaves
+from agentix.gates.ledger import Entry
 from agentix.health import doctor
 from agentix.health import status as summaries
 from agentix.memory import nodes, trace
@@ -145,8 +146,8 @@ def ledger(
     verdict: Verdict | None = None,
     limit: Limit = 25,
     offset: Offset = 0,
-) -> Page[verdicts.Entry]:
-    return verdicts.entries(here.store, gate=gate, verdict=verdict, limit=limit, offset=offset)
+) -> Page[Entry]:
+    return verdicts.entries(here, gate=gate, verdict=verdict, limit=limit, offset=offset)
 
 
 def contracts(here: Workspace, limit: Limit = 15, offset: Offset = 0) -> Page[standing.Contract]:

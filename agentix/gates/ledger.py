@@ -9,7 +9,6 @@ from zlib import crc32
 from agentix.activity import Activity, Origin, Type
 from agentix.checks.result import Verdict
 from agentix.privacy.redactor import cut
-from agentix.results import Page
 from agentix.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -84,32 +83,6 @@ def as_record(workspace: Workspace, entry: Entry, cause: Activity) -> Activity:
         text=f"{entry.gate}: {entry.verdict}",
         arguments={"ledger": told},
     )
-
-
-def entries(
-    store: "Store",
-    *,
-    gate: str | None = None,
-    verdict: Verdict | None = None,
-    session: str | None = None,
-    since: float = 0,
-    overridden: bool = False,
-    limit: int,
-    offset: int = 0,
-) -> Page[Entry]:
-    """The latest first."""
-    wanted = {"gate": gate, "verdict": verdict, "session": session}
-    conditions = ["at >= ?", *(f"{column} = ?" for column, value in wanted.items() if value)]
-    where = " AND ".join([*conditions, *["override <> ''"] * overridden])
-    values = [since, *filter(None, wanted.values())]
-    with store.reading():
-        rows = store.rows(
-            f"SELECT {COLUMNS} FROM ledger WHERE {where} "
-            "ORDER BY at DESC, id DESC LIMIT ? OFFSET ?",
-            *(*values, limit, offset),
-        )
-        total = store.value(f"SELECT count(*) FROM ledger WHERE {where}", *values)
-    return Page([typed(Entry(*r)) for r in rows], total, offset)
 
 
 def of_record(record: Activity) -> tuple[str, Entry] | None:

@@ -71,17 +71,27 @@ def measure(repo):
             )
             note = f"{statistics.median(later) * 1000:.0f} ms; the first time {first * 1000:.0f} ms"
             report(f"/{page}", statistics.median(later) / floor, "x floor", most=15, note=note)
-        with (
-            sync_playwright() as driver,
-            driver.chromium.launch(executable_path=chromium_path()) as browser,
-        ):
-            tab = browser.new_page()
-            took = timed(
-                lambda: (
-                    tab.goto(address.replace("/?", "/graph?")).ok and tab.locator(".ring a").count()
-                )
-            )
-            report("the graph, usable in Chromium", took, "s", most=2)
+    with (
+        sync_playwright() as driver,
+        driver.chromium.launch(executable_path=chromium_path()) as browser,
+    ):
+        open_graph(repo, browser.new_page(), "with its index")
+        for file in repo.state.glob("cache/*code.db*"):
+            file.unlink()
+        open_graph(repo, browser.new_page(), "with no index")
+
+
+def open_graph(repo, tab, case):
+    """As the first request of a new dashboard."""
+    with serving(repo) as address:
+        url = address.replace("/?", "/graph?")
+        took = timed(lambda: tab.goto(url).ok and tab.locator(".ring a").count())
+        report(f"the graph {case}, first drawn in Chromium", took, "s", most=2)
+        took += timed(
+            lambda: not tab.locator(".ring path.import").first.wait_for(state="attached", timeout=0)
+        )
+        report(f"the graph {case}, with the code's imports", took, "s")
+        tab.close()
 
 
 def timed(step):

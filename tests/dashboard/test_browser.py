@@ -75,6 +75,16 @@ def test_markup_stays_text_on_every_page(filled, page):
         page.close()
 
 
+def test_the_graph_fills_in_by_itself_once_the_code_is_indexed(repo, page):
+    for number in range(150):
+        repo.write(f"parts/part{number}.py", "import cart\n")
+    with serving(repo) as address:
+        page.goto(address.replace("/?", "/graph?"))
+        expect(page.locator('.ring a[data-id="parts/"]')).to_be_visible()
+        expect(page.locator("progress")).to_have_count(0)
+        page.close()
+
+
 def test_retrying_validating_and_a_live_update(filled, page):
     with serving(filled) as address:
         page.goto(address)

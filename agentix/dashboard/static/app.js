@@ -101,9 +101,10 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-const ring = document.querySelector(".ring");
-for (const name of ["pointerover", "focusin", "pointerleave"]) {
-  ring?.addEventListener(name, (event) => {
+for (const name of ["pointerover", "focusin"]) {
+  document.addEventListener(name, (event) => {
+    const ring = document.querySelector(".ring");
+    if (!ring) return;
     const id = event.target.closest("[data-id]")?.dataset.id;
     ring.classList.toggle("pointed", Boolean(id));
     for (const line of ring.querySelectorAll("path")) {

@@ -35,6 +35,7 @@ def served(workspace: Workspace) -> Iterator[None]:
         settings.start,
         shell=True,
         cwd=workspace.project.root,
+        env={**os.environ, "BROWSER": "none"},  # Or Vite and others would open a tab each time.
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -24,6 +24,10 @@ class Visited(NamedTuple):
     baseline: str  # That of the baseline with which it was compared.
     pixels: int  # That differ.
 
+    @property
+    def awaits_a_person(self) -> bool:
+        return bool(self.pixels or (self.result and not self.baseline))
+
 
 class Report(NamedTuple):
     subject: str
