@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from agentix.checks.commands import Sort
 
+SCRIPT = "script"  # The runner of a check whose output no known runner wrote.
+
 _NAMES_STORED = 300
 
 
@@ -69,6 +71,10 @@ class Result(NamedTuple):
 
     def clears(self, failure: Failure, earlier: "Result") -> bool:
         """Whether this run shows that what failed in `earlier` passes."""
+        # Behind a script, a tool such as tsc shows itself only while it finds something.
+        same_script = self.runner == SCRIPT and self.scope.filters and self.scope == earlier.scope
+        if same_script and self.verdict is Verdict.PASS and self.sort is not Sort.TEST:
+            return True
         if (self.runner, self.scope.folder) != (earlier.runner, earlier.scope.folder):
             return False
         test = failure.test

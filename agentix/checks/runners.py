@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agentix.activity import Activity
 from agentix.checks import shell, trust
 from agentix.checks.commands import Invocation, Sort, invocation, invocations
-from agentix.checks.result import Doubt, Result, Scope, Verdict
+from agentix.checks.result import SCRIPT, Doubt, Result, Scope, Verdict
 
 Reader = Callable[[list[str], tuple[str, ...], int | None], Result | None]
 
@@ -41,7 +41,6 @@ RUNNERS = {
     ),
     "ruff": Runner(Sort.LINT, r"Found \d+ errors?(?: \(\d+ fixed.*)?\.$|All checks passed!$"),
 }
-SCRIPT = "script"  # The runner of a check whose output none of these wrote.
 
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 _COMPACTED = "[agentix compacted "

@@ -2,7 +2,7 @@
 
 import click
 
-from agentix.cli.recall import TOKENS
+from agentix.cli.options import budget_option, paths_option
 from agentix.cli.reporting import reader, reports, target
 from agentix.cli.terminal import say
 from agentix.gates import briefing
@@ -17,8 +17,8 @@ def _show(result: Brief) -> None:
 
 @click.command()
 @click.argument("task", nargs=-1)
-@click.option("--path", "paths", multiple=True, metavar="PATH", help="A file that it will touch.")
-@click.option("--budget", type=TOKENS, default=900, metavar="TOKENS", help="At most this (900).")
+@paths_option("A file that it will touch.")
+@budget_option(900)
 @reports(_show)
 def brief(task: tuple[str, ...], paths: tuple[str, ...], budget: int) -> Brief:
     """Show what an agent would be told about TASK, or without one, at the start."""

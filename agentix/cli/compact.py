@@ -7,9 +7,9 @@ from typing import BinaryIO
 import click
 
 from agentix.capture.running import MAX_OUTPUT_BYTES
-from agentix.cli.recall import TOKENS, task_option
+from agentix.cli.options import Number, budget_option, task_option
 from agentix.cli.reporting import reports, workspace
-from agentix.cli.terminal import printable
+from agentix.cli.terminal import printable, warn
 from agentix.errors import BadInput
 from agentix.recall import compaction, recovery
 from agentix.recall.compaction import Compacted
@@ -30,7 +30,7 @@ def _show(result: Compacted) -> None:
 def _show_recovered(result: Recovered) -> None:
     write(result.text)
     if result.message or not result.text:
-        click.echo(f"{result.status}: {result.message or 'Nothing there matches.'}", err=True)
+        warn(f"{result.status}: {result.message or 'Nothing there matches.'}")
 
 
 @click.command()
@@ -57,11 +57,9 @@ def compact(file: BinaryIO) -> Compacted:
 @click.argument("reference")
 @click.option("--lines", default="", metavar="A-B", help="Only these lines, counted from 1.")
 @click.option("--pattern", default="", metavar="REGEX", help="Only lines that match, numbered.")
-@click.option(
-    "--context", type=click.IntRange(0), default=0, metavar="N", help="And N around each."
-)
+@click.option("--context", type=Number(0), default=0, help="And N around each.")
 @click.option("--json-path", default="", metavar="PATH", help="Only this value: $.items[3].name.")
-@click.option("--budget", type=TOKENS, metavar="TOKENS", help="Refuse to return more than this.")
+@budget_option()
 @task_option
 @reports(_show_recovered)
 def recover(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from agentix import person
-from agentix.cli.lifecycle import as_user_option
+from agentix.cli.options import as_user_option
 from agentix.cli.reporting import limit_option, paged, reports, workspace
 from agentix.cli.terminal import left_out, listing, progress, say
 from agentix.errors import AgentixError, Refused
@@ -100,7 +100,7 @@ def rebuild() -> "Rebuilt":
     if before.paused:
         raise Refused("The queue is paused. Run `agentix queue resume` first.")
     plan = start(here)
-    with progress("Rebuilding", None) as advance:
+    with progress("Rebuilding") as advance:
         after = drain(here, advance)
     if any(after.counts[state] > before.counts[state] for state in (State.RETRY, State.DEAD)):
         raise AgentixError("A job failed, so the rebuild is not whole. See `agentix queue list`.")

@@ -7,10 +7,9 @@ from typing import Any
 
 import click
 
-from agentix import person
+from agentix.cli.options import as_user_option, paths_option, require_person
 from agentix.cli.reporting import reports, target, workspace
 from agentix.cli.terminal import say
-from agentix.errors import Refused
 from agentix.memory import lifecycle, nodes
 from agentix.memory.nodes import Node
 from agentix.results import iso_time
@@ -18,20 +17,7 @@ from agentix.workspace import Workspace
 
 COMMANDS: list[click.Command] = []
 
-as_user_option = click.option(
-    "--as-user", is_flag=True, help="A person says so, though not at a terminal."
-)
-paths_option = click.option(
-    "--path", "paths", multiple=True, metavar="PATH[::SYMBOL]", help="The code it is about."
-)
-
-
-def require_person(*, as_user: bool) -> None:
-    if not person.is_person(as_user=as_user):
-        raise Refused(
-            f"Only a person may run `{click.get_current_context().command_path}`: in a terminal "
-            "of their own, or with --as-user in their own script. An agent asks the user to."
-        )
+about_option = paths_option("The code it is about: PATH or PATH::symbol.")
 
 
 def standing(node: Node) -> str:
@@ -79,7 +65,7 @@ def validate(here: Workspace, id: str, reason: str) -> Node:
 
 
 @_act("id", "text?")
-@paths_option
+@about_option
 def edit(here: Workspace, id: str, text: str | None, paths: tuple[str, ...], reason: str) -> Node:
     """Replace a node's text or paths. With neither, open it in your editor."""
     if text is None and not paths and sys.stdin.isatty():

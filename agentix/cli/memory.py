@@ -7,6 +7,7 @@ import click
 from agentix import person
 from agentix.cli import curation, purge, review
 from agentix.cli import lifecycle as acts
+from agentix.cli.options import as_user_option
 from agentix.cli.reporting import choice, paged, reader, reports, target, workspace
 from agentix.cli.terminal import fields, left_out, listing, say
 from agentix.errors import Refused
@@ -47,11 +48,11 @@ def _show_remembered(node: Node) -> None:
 @click.command()
 @click.argument("text")
 @click.option("--kind", type=choice(Kind), default=Kind.NOTE.value, help="What it is (note).")
-@acts.paths_option
+@acts.about_option
 @click.option("--when", "trigger", default="", help="For a lesson: when it applies.")
 @click.option("--test", default="", help="For a lesson: the command or test that shows it worked.")
 @click.option("--expires", default="never", metavar="WHEN", help="12h, 30d, 2w or a date.")
-@acts.as_user_option
+@as_user_option
 @reports(_show_remembered)
 def remember(
     text: str,

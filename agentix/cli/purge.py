@@ -2,9 +2,9 @@
 
 import click
 
-from agentix.cli.lifecycle import as_user_option, require_person
+from agentix.cli.options import as_user_option, require_person
 from agentix.cli.reporting import reports, workspace
-from agentix.cli.terminal import printable, say
+from agentix.cli.terminal import printable, progress, say
 from agentix.errors import Refused
 from agentix.memory import nodes
 from agentix.memory import purge as erasing
@@ -45,5 +45,5 @@ def purge(id: str, dry_run: bool, yes: bool, as_user: bool) -> erasing.Purged:
         title = "".join(node.title for node in nodes.load(here, [id]))
         if not click.confirm(printable(f"Erase {id} {title!r} for good?"), err=True):
             raise Refused("Nothing was erased.")
-    with control.stopped(here.project):
+    with progress("Erasing"), control.stopped(here.project):
         return erasing.purge(here, id)

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from agentix.cli.options import PATH, budget_option, paths_option, task_option
 from agentix.cli.reporting import choice, limit_option, reader, reports, target
 from agentix.cli.terminal import say
 from agentix.errors import Status
@@ -12,11 +13,6 @@ from agentix.recall import layers
 from agentix.recall.model import Mode
 from agentix.recall.search import Filter
 from agentix.results import age
-
-TOKENS = click.IntRange(1, 10**9)
-task_option = click.option(
-    "--task", metavar="NAME", help="Calls with the same name share one budget."
-)
 
 
 def _show(result: layers.Recalled) -> None:
@@ -35,7 +31,6 @@ def _show(result: layers.Recalled) -> None:
 
 
 def _entry(item: Any) -> list[str]:
-    """Plain lines: importing the library that draws tables would take longer than the search."""
     when = f"{age(item.at):>10}  " if isinstance(item, layers.Neighbour) else ""
     lines = [f"{item.id}  {when}{item.kind:9} {item.state:9} {item.tokens:4} tokens  {item.title}"]
     if isinstance(item, layers.Explained):
@@ -65,16 +60,14 @@ def _details(item: layers.Detail) -> list[str]:
     type=choice([State.PROPOSED, State.VALIDATED, State.SUSPECT]),
     help="Only in this state.",
 )
-@click.option(
-    "--path", "paths", multiple=True, metavar="PATH", help="Only about this file or folder."
-)
-@click.option("--near", multiple=True, metavar="PATH", help="Prefer what is about this file.")
+@paths_option("Only about this file or folder.")
+@click.option("--near", multiple=True, type=PATH, help="Prefer what is about this file.")
 @click.option("--explain", is_flag=True, help="Show how each score came about.")
 @click.option(
     "--id", "ids", multiple=True, metavar="ID", help="Show this node's full text instead."
 )
 @click.option("--around", metavar="ID", help="Show what was learned just before and after it.")
-@click.option("--budget", type=TOKENS, metavar="TOKENS", help="Return no more than this.")
+@budget_option()
 @task_option
 @click.help_option("--help")  # Without -h, which a query such as `-Wshadow` would set off.
 @reports(_show)
@@ -87,6 +80,10 @@ def recall(
     **options: Any,
 ) -> layers.Recalled:
     """Search what has been learned. QUERY is plain text: nothing in it is an operator."""
+    if query == ("-h",):
+        context = click.get_current_context()
+        say(context.get_help())
+        context.exit()
     here = reader()
     if not (query or options["ids"] or options["around"]):
         raise click.UsageError("Give a QUERY, --id or --around.")

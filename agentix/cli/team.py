@@ -6,9 +6,9 @@ import sys
 import click
 
 from agentix import person, project, settings
-from agentix.cli.lifecycle import as_user_option, require_person
-from agentix.cli.reporting import reports
-from agentix.cli.terminal import say, table
+from agentix.cli.options import as_user_option, require_person
+from agentix.cli.reporting import reports, set_up_project
+from agentix.cli.terminal import progress, say, table
 from agentix.errors import BadInput
 from agentix.results import iso_time
 from agentix.team import identity, joining
@@ -18,12 +18,6 @@ from agentix.team.standing import Standing, standing
 @click.group()
 def team() -> None:
     """Share memory through PostgreSQL."""
-
-
-def _set_up_project() -> project.Project:
-    here = project.here()
-    here.folder()  # Refuses where there is no store.
-    return here
 
 
 def _sharing(share_activity: bool) -> str:
@@ -53,14 +47,15 @@ def join(id: str | None, share_activity: bool, as_user: bool) -> joining.Joined:
 
     Without the variable, it asks. The URL is never an argument, which other users could read.
     """
-    here = _set_up_project()
+    here = set_up_project()
     settings.load(here)  # A mistake in it is better found before the memory moves.
     url = os.environ.pop(identity.URL_VARIABLE, "")  # The service need not inherit it.
     require_person(as_user=as_user or bool(url and not person.inside_host()))
     if not url and not sys.stdin.isatty():
         raise BadInput(f"Set {identity.URL_VARIABLE} to postgresql://USER:PASSWORD@HOST/DATABASE.")
     url = url or click.prompt("The database's URL (not shown)", hide_input=True, err=True)
-    return joining.join(here, url.strip(), id=id, share_activity=share_activity)
+    with progress("Joining"):
+        return joining.join(here, url.strip(), id=id, share_activity=share_activity)
 
 
 def _show_standing(now: Standing) -> None:
@@ -99,6 +94,7 @@ def _show_left(done: joining.Left) -> None:
 @reports(_show_left)
 def leave(offline: bool, as_user: bool) -> joining.Left:
     """Go back to SQLite with a copy of the team's memory. The team loses nothing."""
-    here = _set_up_project()
+    here = set_up_project()
     require_person(as_user=as_user)
-    return joining.leave(here, offline=offline)
+    with progress("Leaving"):
+        return joining.leave(here, offline=offline)

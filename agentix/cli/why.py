@@ -4,6 +4,7 @@ import textwrap
 
 import click
 
+from agentix.cli.options import PATH
 from agentix.cli.reporting import paged, reports, target, workspace
 from agentix.cli.terminal import left_out, say
 from agentix.memory import why as known
@@ -25,7 +26,7 @@ def _show(page: Page[Node]) -> None:
 
 
 @click.command()
-@click.argument("subject", metavar="PATH|SYMBOL|PATH::SYMBOL")
+@click.argument("subject", type=PATH, metavar="PATH|SYMBOL|PATH::SYMBOL")
 @paged
 @reports(_show)
 def why(subject: str, limit: int, offset: int) -> Page[Node]:

@@ -12,7 +12,7 @@ from agentix.capture import running, snapshot
 from agentix.checks import junit, runners, shell
 from agentix.checks.commands import Sort
 from agentix.checks.missing import wanting
-from agentix.checks.result import Doubt, Result, Verdict
+from agentix.checks.result import SCRIPT, Doubt, Result, Verdict
 from agentix.gates import runs, unseen
 from agentix.gates.guard.judging import judge_command
 from agentix.gates.guard.model import Decision
@@ -105,9 +105,7 @@ def _result(check: Check, ran: running.Ran, output: str) -> tuple[Result, str]:
     code, line = ran.finished.exit_code, shell.steps(check.command)
     activity = ran.activity._replace(output=output, truncated=ran.finished.truncated)
     read = runners.read_all(activity)
-    own = [
-        result for result in read if result.sort is check.sort and result.runner != runners.SCRIPT
-    ]
+    own = [result for result in read if result.sort is check.sort and result.runner != SCRIPT]
     told = (
         []
         if own or check.sort is not Sort.TEST
@@ -122,7 +120,7 @@ def _result(check: Check, ran: running.Ran, output: str) -> tuple[Result, str]:
     unread = Verdict.UNVERIFIED if check.sort is Sort.TEST else Verdict.PASS
     doubtful = (each for each in candidates if each.verdict is not Verdict.PASS)
     result = next(failing, None) or next(doubtful, None) or next(iter(candidates), None)
-    result = result or Result(runners.SCRIPT, Verdict.FAIL if code else unread, complete=not code)
+    result = result or Result(SCRIPT, Verdict.FAIL if code else unread, complete=not code)
     # That the files stayed as they were is measured here, and need not be guessed from the words.
     doubts = [each for each in result.doubts if each in (Doubt.HIDDEN_EXIT, Doubt.CUT_OUTPUT)]
     if not own and any(step.before not in ("", "&&") for step in line):
@@ -135,7 +133,7 @@ def _result(check: Check, ran: running.Ran, output: str) -> tuple[Result, str]:
     only_prints = all(step.program in _PRINTERS for step in line)
     if only_prints or (check.sort is Sort.TEST and runners.read_output(_spoken(line))):
         return result, "it only prints a result, and checks nothing"
-    if check.sort is Sort.TEST and result.runner == runners.SCRIPT and not code:
+    if check.sort is Sort.TEST and result.runner == SCRIPT and not code:
         return result, "its output is no test runner's that agentix can read"
     return result, ""
 

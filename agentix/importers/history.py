@@ -16,17 +16,25 @@ _FIX = re.compile(r"(?i)(?:^|[\]:)] *|-- )(?:bug ?|hot)?fix(?:e[sd])?\b|^bug\b")
 _TRIVIAL = re.compile(
     r"(?i)\b(?:typos?|spelling|grammar|lint\w*|format(?:ting)?|whitespace|style|docs?|docstrings?"
     r"|readme|changelog|comments?|ci|flake8|mypy|pyright|ruff|pre-commit|typing|type hints?|wip"
-    r"|codespell|annotations?|rtd|sphinx|links?|copyright|pep ?8|indent\w*|wording)\b"
+    r"|codespell|annotations?|rtd|sphinx|links?|copyright|pep ?8|indent\w*|wording"
+    r"|version(?:changed|added| string| number)|dev version)\b"
 )
 _REVERTED = re.compile(r"This reverts commit ([0-9a-f]{7,})[^.]*\.?")
 _TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id|cc):.*\n?")
 _NOT_CODE = re.compile(
     r"(?i)(?:^|/)(?:docs?|changelog\w*|changes|news|\.github|locale)/"
-    r"|\.(?:md|rst|txt|in|lock|sum|po|mo|png|svg)$|(?:^|/)(?:changelog|changes|authors|[\w-]+-lock\.\w+)$"
+    r"|\.(?:md|rst|txt|in|lock|sum|po|mo|png|svg)$"
+    r"|(?:^|/)(?:changelog|changes|authors|readme|\.gitignore|[\w-]+-lock\.\w+)$"
+)
+# Without these, "Fixed some small bugs" and "fix the build" say nothing.
+_EMPTY_WORDS = frozenset(
+    "a an the this some small minor few more another in on of for with and it again fix fixes "
+    "fixed bugfix hotfix bug bugs issue issues problem problems error errors syntax build test "
+    "tests example examples".split()
 )
 _FOCUSED = 10  # A commit that changes more files says little about any one of them.
 _FIXES_PER_FILE = 5
-_REVERTS_MATTER_SECONDS = 3 * 365 * 86400
+_MATTERS_SECONDS = 3 * 365 * 86400
 _MAX_MESSAGE = 2000
 
 
@@ -34,16 +42,20 @@ def lessons(commits: list[Commit]) -> Iterator[Item]:
     """Reverts, and the latest few fixes of each file. A fix that was reverted teaches nothing."""
     reverted = tuple(sha for commit in commits for sha in _REVERTED.findall(commit.message))
     told = Counter[str]()
-    for commit in commits:
+    for number, commit in enumerate(commits):
+        old = commits[0].at - commit.at > _MATTERS_SECONDS
+        if old and number >= RECENT:
+            continue
         trivial = _TRIVIAL.search(commit.message[:300].partition("\n")[0])
         if trivial or commit.sha.startswith(reverted) or not (paths := _code(commit)):
             continue
         if commit.message.startswith(("Revert ", "revert")) or _REVERTED.search(commit.message):
-            if commits[0].at - commit.at < _REVERTS_MATTER_SECONDS:
+            # Reverting a revert, or a merge, says that work was moved and not that it was wrong.
+            if not (old or re.match(r'Revert "(?:Revert|Merge) ', commit.message)):
                 yield _item(Kind.REVERT, commit, paths)
         elif fixed := [path for path in _fixed(commit) if told[path] < _FIXES_PER_FILE]:
             told.update(fixed)
-            if len(commit.message.split()) >= 3:
+            if _says_something(commit.message):
                 yield _item(Kind.FIX, commit, paths)
 
 
@@ -52,8 +64,11 @@ def patterns(commits: list[Commit]) -> Iterator[Item]:
     recent = [commit for commit in commits[:RECENT] if commit.size <= _FOCUSED]
     changes = Counter(path for commit in recent for path in _code(commit))
     fixes = Counter(path for commit in recent for path in _fixed(commit))
+    all_changes, all_fixes = (sum(map(bool, map(of, recent))) for of in (_code, _fixed))
     for path, count in fixes.most_common(20):
-        if count >= 3 and count >= changes[path] / 4:
+        # Where half of all commits are called fixes, a file with that share is an ordinary one.
+        elsewhere = (all_fixes - count) / max(all_changes - changes[path], 1)
+        if count >= 3 and count / changes[path] >= max(0.25, 1.5 * elsewhere):
             text = f"{path} is fragile: {count} of its last {changes[path]} changes were fixes."
             yield Item(Kind.FRAGILE, text, None, (path,), recent[0].at, key=path)
     pairs = Counter(pair for commit in recent for pair in combinations(sorted(_code(commit)), 2))
@@ -69,6 +84,11 @@ def patterns(commits: list[Commit]) -> Iterator[Item]:
                 f"{rarer} usually changes with {partner} ({together} of {changes[rarer]} commits)."
             )
             yield Item(Kind.COUPLING, text, None, (one, other), recent[0].at, key=f"{one}\0{other}")
+
+
+def _says_something(message: str) -> bool:
+    words = re.findall(r"[^\W\d]\w+", _TRAILER.sub("", message[:_MAX_MESSAGE]).lower())
+    return len(message.split()) >= 3 and not _EMPTY_WORDS.issuperset(words)
 
 
 def _code(commit: Commit) -> list[str]:

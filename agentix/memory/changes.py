@@ -16,7 +16,6 @@ from agentix.workspace import Workspace
 
 MAX_FILES = 20  # More than this is a merge or a refactoring, not a fix.
 _CONTEXT = 2
-_REPORTS = (".xml", ".log", ".out", ".lcov", ".sqlite", ".sqlite3", ".db", ".json", ".html", ".txt")
 
 
 class FileChange(NamedTuple):
@@ -26,17 +25,15 @@ class FileChange(NamedTuple):
 
 
 def between(
-    workspace: Workspace, before: Snapshot, after: Snapshot, at_start: Snapshot | None
+    workspace: Workspace, before: Snapshot, after: Snapshot, *, ignoring: set[str]
 ) -> list[FileChange] | None:
-    """`at_start` is the tree when the later check began; it shows what that check itself wrote."""
+    """None for a change of branch, or one that is too large to be a fix."""
     if before.subject == after.subject:
         return []
     if before.branch != after.branch and before.head != after.head:
         return None
     versions = _versions(workspace.project.common_dir, before, after)
-    for file in set(after.changed) - set(at_start.changed) if at_start else ():
-        if not file.base and file.path.endswith(_REPORTS):
-            versions.pop(file.path, None)
+    versions = {path: pair for path, pair in versions.items() if path not in ignoring}
     if len(versions) > MAX_FILES:
         return None
     texts = texts_of(workspace, {id: path for path, pair in versions.items() for id in pair})

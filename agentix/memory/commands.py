@@ -25,16 +25,17 @@ class Known(NamedTuple):
 
 
 def project_commands(store: Store) -> list[Known]:
-    """How the whole project is checked: by sort, then the most used and the latest first."""
+    """How the whole project is checked: by sort, then the most used and the shortest first."""
     sorts = {f"sort:{sort}": sort for sort in Sort}
     rows = store.rows(
         "SELECT id, signature.signature, ref FROM signature JOIN node ON node.id = node_id "
         f"WHERE signature.signature IN ({marks(list(sorts))}) AND {_IN_USE} "
-        "ORDER BY pinned DESC, occurrences DESC, updated_at DESC, id",
+        "ORDER BY pinned DESC, occurrences DESC, length(ref), id",
         *(*sorts, time.time()),
     )
     found = [Known(id, sorts[key], command) for id, key, command in dict.fromkeys(rows)]
-    return sorted(found, key=lambda known: list(Sort).index(known.sort))
+    working = (known for known in found if not working_variant(store, known.command))
+    return sorted(working, key=lambda known: list(Sort).index(known.sort))
 
 
 def working_variant(store: Store, command: str, cwd: str = "") -> str | None:

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from agentix.checks import signature
 from agentix.checks.commands import Sort
-from agentix.checks.result import Failure, Result, Verdict
-from agentix.checks.runners import SCRIPT
+from agentix.checks.result import SCRIPT, Failure, Result, Verdict
 from agentix.store.connection import Store, marks
 
 _FAILURES_FILED = 200

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -110,5 +111,9 @@ def text_hash(text: str) -> str:
 
 
 def title_of(text: str) -> str:
-    line = " ".join(text.strip().partition("\n")[0].split())
+    """The first line. One that only introduces the rest, as "Run this:" does, takes it along."""
+    first, _, rest = text.strip().partition("\n")
+    if first.endswith(":"):
+        first += " " + re.sub(r"(?m)^ *```.*", "", rest[: 4 * MAX_TITLE])
+    line = " ".join(first.split())
     return line if len(line) <= MAX_TITLE else line[: MAX_TITLE - 1].rstrip() + "…"

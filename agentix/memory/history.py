@@ -22,6 +22,7 @@ REACH = 100
 REACH_SECONDS = 86400
 _MAX_EDITS = 200
 _MAX_FAILURES = 200
+_REPORTS = (".xml", ".log", ".out", ".lcov", ".sqlite", ".sqlite3", ".db", ".json", ".html", ".txt")
 
 
 class Check(NamedTuple):
@@ -189,12 +190,21 @@ class History:
         """Snapshots know. Without them the edits tell, unless a command has rewritten files."""
         before, after = self.activity(first).snapshot, self.activity(last).snapshot
         if before and after:
-            return changes.between(self._workspace, before, after, self._at_start(last))
+            return changes.between(self._workspace, before, after, ignoring=self._output_of(last))
         runs = [each for each in self.between(first, last) if each.result.sort is Sort.RUN]
         if any(Doubt.EDITED_BEFORE in each.result.doubts for each in (*runs, last)):
             return None
         edits = list(self.edits(first, last).values())
         return changes.of_edits(self._workspace.store, edits) if len(edits) < _MAX_EDITS else None
+
+    def _output_of(self, check: Check) -> set[str]:
+        """The files that the run itself wrote. Those that its command edited first are not that."""
+        start, end = self._at_start(check), self.activity(check).snapshot
+        written = set(end.changed) - set(start.changed) if start and end else set()
+        if check.result.sort is not Sort.RUN:
+            return {file.path for file in written if not file.base and file.path.endswith(_REPORTS)}
+        edited = Doubt.EDITED_BEFORE in check.result.doubts
+        return {file.path for file in written if not (edited and file.base)}
 
     def _at_start(self, check: Check) -> Snapshot | None:
         run = self.activity(check)

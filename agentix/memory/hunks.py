@@ -16,7 +16,8 @@ class Fix(IntEnum):
 
     UNDONE = 0  # The code that it replaced is back.
     UNKNOWN = 1
-    IN_PLACE = 2
+    REWRITTEN = 2  # Other code stands in its place, so it cannot be applied.
+    IN_PLACE = 3
 
 
 class Hunk(NamedTuple):
@@ -61,7 +62,7 @@ def standing(hunks: list[Hunk], read: Callable[[str], str | None]) -> Fix:
     leading = {state for hunk, state in states if hunk.path == hunks[0].path}
     if Fix.UNDONE in leading or any(s is Fix.UNDONE and hunk.side("-") for hunk, s in states):
         return Fix.UNDONE
-    return Fix.IN_PLACE if leading == {Fix.IN_PLACE} else Fix.UNKNOWN
+    return min(leading, default=Fix.UNKNOWN)
 
 
 def _standing(hunk: Hunk, text: str | None) -> Fix:
@@ -80,7 +81,8 @@ def _standing(hunk: Hunk, text: str | None) -> Fix:
     if had != has:
         return Fix.UNDONE if had > has else Fix.IN_PLACE
     if not had:
-        return _as_fragment(hunk, "\n".join(lines))
+        fix = _as_fragment(hunk, "\n".join(lines))
+        return Fix.REWRITTEN if fix is Fix.UNKNOWN and _is_rewritten(hunk, lines) else fix
     if len(old) != len(new) and set(old_at) & set(new_at):  # The longer one explains both.
         return Fix.UNDONE if len(old) > len(new) else Fix.IN_PLACE
     if not hunk.line:
@@ -123,6 +125,15 @@ def _closes_up(hunk: Hunk, lines: list[str]) -> bool:
     remarks = ("#", "//")
     code = (x for x in lines if x in around or not x.lstrip().startswith(remarks))
     return bool(around) and f"\n{around}\n" in "\n{}\n".format("\n".join(code))
+
+
+def _is_rewritten(hunk: Hunk, lines: list[str]) -> bool:
+    """Its neighbours are there, and the old code is not among them, however it is laid out."""
+    around, span = hunk.side(" "), len(hunk.lines) + _SLACK
+    places = [lines[max(n - span, 0) : n + span] for n, x in enumerate(lines) if [x] == around[:1]]
+    codes = ["".join("".join(place).split()) for place in places if set(around) <= set(place)]
+    old = ["".join(line.split()) for line in hunk.side("-")]
+    return bool(codes) and not any(all(line in code for line in old) for code in codes)
 
 
 def _as_fragment(hunk: Hunk, text: str) -> Fix:

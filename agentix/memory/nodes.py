@@ -1,6 +1,5 @@
 """Reading knowledge, as one worktree sees it."""
 
-import os
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -77,22 +76,6 @@ def load(workspace: Workspace, ids: Sequence[str]) -> list[Node]:
         expired = node.expires_at is not None and node.expires_at <= now
         nodes[id] = node._replace(state=State.OBSOLETE) if expired else node
     return [nodes[id] for id in ids if id in nodes]
-
-
-def about_paths(
-    workspace: Workspace, paths: Sequence[str], *, kinds: Sequence[Kind] = (), limit: int
-) -> Page[Node]:
-    """What is in use about these files: pinned first, then validated, helpful and recent."""
-    paths = paths[:_IDS_PER_QUERY]
-    paths = [*paths, *_former_names(workspace, paths)]
-    anchored = f"id IN (SELECT node_id FROM anchor WHERE path IN ({marks(paths)}))"
-    of_kinds = f" AND kind IN ({marks(kinds)})" if kinds else ""
-    return in_use(workspace, anchored + of_kinds, *paths, *kinds, limit=limit)
-
-
-def of_kind(workspace: Workspace, *kinds: Kind, limit: int) -> Page[Node]:
-    """What is in use of these kinds, in the same order."""
-    return in_use(workspace, f"kind IN ({marks(kinds)})", *kinds, limit=limit)
 
 
 def pinned(workspace: Workspace, *, limit: int) -> Page[Node]:
@@ -195,18 +178,3 @@ def locate(workspace: Workspace, anchors: Sequence[Anchor]) -> Mapping[Anchor, s
         return {anchor: anchor.path for anchor in anchors}
     with CodeIndex(workspace) as index:
         return index.locate(anchors)
-
-
-def _former_names(workspace: Workspace, paths: Sequence[str]) -> set[str]:
-    """Anchored files that are gone, and whose code is in one of these now."""
-    store, root = workspace.store, workspace.project.root
-    anchored = store.rows("SELECT DISTINCT path FROM anchor WHERE hash <> ''")
-    gone = [path for (path,) in anchored if not os.path.lexists(os.path.join(root, path))]
-    if not (gone := gone[:_IDS_PER_QUERY]):
-        return set()
-    with CodeIndex(workspace) as index:  # Only these files are read: hooks ask this.
-        index.refresh(paths)
-        hashes = {symbol.hash for path in paths for symbol in index.stored_symbols(path)}
-        hashes.update(index.anchor(path).hash for path in paths)
-    sql = f"SELECT path, hash FROM anchor WHERE hash <> '' AND path IN ({marks(gone)})"
-    return {path for path, hash in store.rows(sql, *gone) if hash in hashes}

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from agentix.errors import Status
-from agentix.memory import nodes
+from agentix.memory import hunks, nodes
 from agentix.memory.commands import project_commands
 from agentix.memory.finding import FIRST_HAND, Kind, State
 from agentix.memory.nodes import Node
@@ -20,10 +20,15 @@ _PROMPT_ITEMS = 3
 _CLOSE_TO_BEST = 0.75
 _LOADED = 60  # More lines than the largest budget holds.
 _PINNED = 1000
-_RULES_FIRST, _COMMANDS = 5, 4
+_RULES_FIRST, _COMMANDS, _OTHER_COMMANDS = 5, 4, 2
 _CHARACTERS = {Kind.RULE: 400, Kind.COMMAND: 400, Kind.HANDOFF: 500}
-_USUAL_CHARACTERS = 200
+_USUAL_CHARACTERS, _SIDE_CHARACTERS = 200, 90
 _UNANCHORED = "NOT EXISTS (SELECT 1 FROM anchor WHERE node_id = node.id)"
+_FILED = "SELECT 1 FROM signature WHERE node_id = node.id AND signature.signature"
+_LAST_HANDOFF = (
+    f"SELECT id FROM node WHERE kind = 'handoff' AND EXISTS ({_FILED} = ?) "
+    "ORDER BY updated_at DESC LIMIT 1"
+)
 _HISTORY = (Kind.CURE, Kind.FAILED_ATTEMPT, Kind.COUPLING, Kind.FRAGILE, Kind.REVERT)
 # Of these a file may have hundreds from an import, so only those that someone vouched for count.
 _STATED = (Kind.DECISION, Kind.VALUE, Kind.LESSON, Kind.FLAKY, Kind.NOTE)
@@ -48,6 +53,7 @@ class Offer(NamedTuple):
     optional: Sequence[Item]
     unlisted: int = 0  # How many more there are.
     more: str = "agentix recall WORDS"  # The command that gives the rest.
+    again: str = "agentix brief"  # The one that gives this offer, with another budget.
 
     def without(self, ids: Collection[str]) -> "Offer":
         return self._replace(
@@ -60,11 +66,8 @@ def at_start(workspace: Workspace) -> Offer:
     """A rule about a file waits until that file is opened, unless it is pinned."""
     said = f"kind = 'rule' AND (state = 'validated' OR origin IN ({marks(FIRST_HAND)}))"
     rules = nodes.in_use(workspace, f"{said} AND {_UNANCHORED}", *FIRST_HAND, limit=_LOADED)
-    handoff = nodes.in_use(
-        workspace,
-        "id = (SELECT id FROM node WHERE kind = 'handoff' ORDER BY updated_at DESC LIMIT 1)",
-        limit=1,
-    )
+    here = f"worktree:{workspace.project.worktree}"
+    handoff = nodes.in_use(workspace, f"id = ({_LAST_HANDOFF})", here, limit=1)
     pinned = nodes.pinned(workspace, limit=_PINNED)
     first, rest = rules.items[:_RULES_FIRST], rules.items[_RULES_FIRST:]
     optional = items([*first, *_commands(workspace), *handoff.items, *rest])
@@ -99,8 +102,9 @@ def at_file(workspace: Workspace, path: str) -> Offer:
     ]
     in_turn = [page.items[n] for n in range(_PER_KIND) for page in pages if n < len(page.items)]
     required = items(_about(workspace, with_folders(path), "pinned = 1", limit=_PINNED).items)
-    more = "agentix why PATH"
-    return Offer(f"Known about {_flat(path, 120)}:", required, items(in_turn), _rest(*pages), more)
+    commands = "agentix why PATH", "agentix brief --path PATH"
+    heading = f"Known about {_flat(path, 120)}:"
+    return Offer(heading, required, items(in_turn), _rest(*pages), *commands)
 
 
 def at_command(workspace: Workspace, variant: str) -> Offer:
@@ -116,13 +120,13 @@ def for_task(
     paths: Sequence[str] = (),
     budget: int,
     required: Sequence[Item] = (),
-    in_hook: bool = False,
+    told: Collection[str] = (),
 ) -> Brief:
-    """All that bears on a task. `required` adds must-keep items, such as protected contracts."""
+    """All that bears on a task and is not `told` already. `required` adds must-keep items."""
     from agentix.recall.search import search
 
     paths = list(dict.fromkeys([*paths, *named_in(task)[:_PER_KIND]]))
-    found = search(workspace, task, limit=5, near=paths, in_hook=in_hook)
+    found = search(workspace, task, limit=5, near=paths, in_hook=workspace.in_hook)
     start, by_file = at_start(workspace), [at_file(workspace, path) for path in paths]
     pinned = [
         *nodes.in_use(workspace, f"pinned = 1 AND {_UNANCHORED}", limit=_PINNED).items,
@@ -134,7 +138,8 @@ def for_task(
     unlisted = found.total - len(found.ranked) + sum(o.unlisted for o in (start, *by_file))
     heading = "The project's rules, and what is possibly related to this task:"
     kept = [*required, *items(pinned), *(item for offer in by_file for item in offer.required)]
-    return compose(Offer(heading, kept, optional, unlisted), budget)
+    offer = Offer(heading, kept, optional, unlisted, again="agentix brief TASK --path PATH")
+    return compose(offer.without(told), budget)
 
 
 def compose(offer: Offer, budget: float) -> Brief:
@@ -153,7 +158,7 @@ def compose(offer: Offer, budget: float) -> Brief:
     if required and needed > budget:
         notice = (
             "INSUFFICIENT_BUDGET: pinned or protected items are missing here. "
-            f"`agentix brief --budget {needed}` gives all {len(required)}."
+            f"`{offer.again} --budget {needed}` gives all {len(required)}."
         )
     room = sum(costs) if whole <= budget else budget - frame - tokens(f"{notice}\n" * bool(notice))
     kept = [offered[n] for n in fit(costs, flags, room) if flags[n] or not notice]
@@ -178,7 +183,7 @@ def _wording(node: Node) -> str:
     if visible(node) is Visible.TITLE:
         return f"Unconfirmed: {node.title}"
     limit = None if node.pinned else _CHARACTERS.get(node.kind, _USUAL_CHARACTERS)
-    text = _flat(node.text, limit)
+    text = _gist(node) or _flat(node.text, limit)
     if visible(node) is Visible.QUOTE:
         text = f'The user said: "{text}"'
     if node.state is State.SUSPECT:
@@ -186,6 +191,17 @@ def _wording(node: Node) -> str:
     if node.kind is Kind.RULE and node.paths:
         return f"{text} (For {_flat(', '.join(node.paths), 80)}.)"
     return text
+
+
+def _gist(node: Node) -> str:
+    """Of a cure or a failed attempt, whose text reaches the change only after its failures."""
+    learned = node.kind in (Kind.CURE, Kind.FAILED_ATTEMPT)
+    if not (found := hunks.of_text(node.text) if learned else []):
+        return ""
+    old, new = (_flat("\n".join(found[0].side(sign)), _SIDE_CHARACTERS) for sign in "-+")
+    if old and new:
+        return f"{node.title}: `{old}` became `{new}`"
+    return f"{node.title}: `{old or new}` was {'removed' if old else 'added'}"
 
 
 def _text(offer: Offer, kept: Sequence[Item], total: int, notice: str) -> str:
@@ -208,13 +224,13 @@ def _flat(text: str, limit: int | None) -> str:
 
 
 def _commands(workspace: Workspace) -> list[Node]:
-    """The usual way to run each sort of check, then any others."""
-    usual: dict[str, str] = {}
-    for known in project_commands(workspace.store):
-        usual.setdefault(known.sort, known.id)
-    others = nodes.of_kind(workspace, Kind.COMMAND, limit=_COMMANDS).items
-    found = {node.id: node for node in [*nodes.load(workspace, list(usual.values())), *others]}
-    return list(found.values())[:_COMMANDS]
+    """The usual way to run each sort of check in each folder, then variants and stated ones."""
+    usual: dict[tuple[str, str], str] = {}
+    for id, sort, command in project_commands(workspace.store):
+        usual.setdefault((sort, command.partition(" && ")[0] * command.startswith("cd ")), id)
+    no_check = f"kind = 'command' AND NOT EXISTS ({_FILED} LIKE ?)"
+    others = nodes.in_use(workspace, no_check, "sort:%", limit=_OTHER_COMMANDS)
+    return nodes.load(workspace, list(usual.values())[:_COMMANDS]) + others.items
 
 
 def _about(

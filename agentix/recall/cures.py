@@ -51,10 +51,7 @@ def offer(workspace: Workspace, failures: Sequence[Failure]) -> Offer:
     cures = _likeliest(known)
     parts = {each.node.id: _cure(each, _CURE_CHARACTERS // len(cures)) for each in cures}
     if not cures and (twin := _same_symptoms(workspace, known, failures)):
-        parts[twin.id] = (
-            f"{_label(twin)} Not the cure: this failed the same way before, but that fix is "
-            f"still in place, so look for another cause. It was: {twin.title}"
-        )
+        parts[twin.node.id] = _pointer(twin)
     tried = _candidates(workspace, Kind.FAILED_ATTEMPT, failures, read)
     parts |= {each.id: _attempt(each) for each in _relevant(tried, cures, known)[:_ATTEMPTS]}
     flaky = [
@@ -99,12 +96,15 @@ def _likeliest(candidates: list[Candidate]) -> list[Candidate]:
 
 def _same_symptoms(
     workspace: Workspace, candidates: list[Candidate], failures: Sequence[Failure]
-) -> Node | None:
-    """A fix for exactly these failures is no cure while it stands, but it says where to look."""
+) -> Candidate | None:
+    """A fix that cannot be applied is no cure, but it says where to look."""
     now = {failure.signature for failure in failures if failure.signature}
-    for each in candidates:
-        if now and each.match.exact == now == filing.signatures(workspace.store, each.node.id):
-            return each.node
+    for each in sorted(candidates, key=lambda each: each.fix):
+        if each.match.exact and (
+            each.fix is Fix.REWRITTEN
+            or each.match.exact == now == filing.signatures(workspace.store, each.node.id)
+        ):
+            return each
     return None
 
 
@@ -167,6 +167,15 @@ def _cure(cure: Candidate, characters: int) -> str:
             f"The code has changed since this fix ({', '.join(node.changed[:5])}); {undone}."
         )
     return "\n".join(lines)
+
+
+def _pointer(twin: Candidate) -> str:
+    node, why = twin.node, "that fix is still in place, so look for another cause"
+    if twin.fix is Fix.REWRITTEN:
+        places = ", ".join((node.changed or node.paths)[:5])
+        why = f"the lines that were fixed have been rewritten, so look at {places} first"
+    opening = "Not the cure: this failed the same way before"
+    return f"{_label(node)} {opening}, but {why}. It was: {node.title}"
 
 
 def _attempt(node: Node) -> str:

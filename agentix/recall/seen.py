@@ -17,15 +17,15 @@ _FILE = "file:"
 
 
 class Seen:
-    def __init__(self, project: Project, activity: Activity, scope: str = "") -> None:
-        """Keys in one `scope` are not seen from another."""
+    def __init__(self, project: Project, activity: Activity, scope: str = "", by: str = "") -> None:
+        """Keys in one `scope` are not seen from another. `by` tells one event's advisers apart."""
         self._scope = scope
         # A subagent has a context of its own.
         who = f"{activity.host} {activity.session} {activity.agent}".encode()
         self._project, self._name = project, f"{crc32(who):08x}{crc32(who[::-1]):08x}"
         self._path = project.path("cache", FOLDER, self._name)
         # An event that is handled twice keeps its stamp, and so gets the same answer.
-        self._event = f"{crc32(f'{activity.id} {activity.at}'.encode()):08x}"
+        self._event = f"{crc32(f'{activity.id} {activity.at}{by}'.encode()):08x}"
 
     def keys(self) -> list[str]:
         """What other events have claimed, oldest first."""

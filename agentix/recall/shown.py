@@ -28,6 +28,7 @@ def record(cause: Activity, occasion: Occasion, ids: Sequence[str], text: str) -
 
 def read(_workspace: Workspace, activity_id: int, shown: Activity) -> Effect:
     occasion, ids = shown.arguments["occasion"], set(shown.arguments["ids"])
+    where = activity_id, occasion, shown.host, shown.session, shown.at
 
     def write(store: Store) -> str:
         store.run(
@@ -36,9 +37,9 @@ def read(_workspace: Workspace, activity_id: int, shown: Activity) -> Effect:
             *(activity_id, occasion, shown.arguments["characters"], shown.at),
         )
         store.run_many(
-            "INSERT INTO shown (activity_id, node_id, occasion, host, session, at) "
-            "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-            [(activity_id, id, occasion, shown.host, shown.session, shown.at) for id in ids],
+            "INSERT INTO shown (activity_id, occasion, host, session, at, node_id, as_cure) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            [(*where, id, int(id in shown.arguments.get("fixes", ()))) for id in ids],
         )
         return f"{len(ids)} shown at {occasion}"
 

@@ -60,7 +60,7 @@ def stats(workspace: Workspace) -> Stats:
     # A cure that is offered at each of three failing runs was tried once.
     offered, worked = totals(
         "SELECT count(*), sum(helped) FROM (SELECT DISTINCT node_id, host, session FROM shown "
-        "WHERE occasion = 'cure') AS offer LEFT JOIN trial ON trial.node_id = offer.node_id "
+        "WHERE as_cure = 1) AS offer LEFT JOIN trial ON trial.node_id = offer.node_id "
         "AND source = 'session:' || host || ':' || session"
     )
     summed = "SELECT count(*), sum(original), sum(printed) FROM saving WHERE original"

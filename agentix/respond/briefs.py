@@ -1,9 +1,11 @@
 """What a conversation is told as it goes."""
 
+import os
 from typing import TYPE_CHECKING
 
 from agentix import trouble
 from agentix.activity import Type
+from agentix.checks import shell
 from agentix.errors import AgentixError
 from agentix.hosts.contract import Answer
 from agentix.respond.event import Advice, Advisers, Event
@@ -12,6 +14,9 @@ from agentix.workspace import Workspace
 if TYPE_CHECKING:
     from agentix.recall.brief import Offer
     from agentix.recall.seen import Seen
+
+_READERS = ("cat", "head", "nl", "sed", "tail")
+_LOOKED_AT = 10  # Steps of a command, and words of a step.
 
 
 def at_start(event: Event) -> Advice | None:
@@ -47,19 +52,26 @@ def at_prompt(event: Event) -> Advice | None:
 
 
 def at_file(event: Event) -> Advice | None:
-    workspace, path = event.workspace, event.activity.path
-    room = workspace.settings.recall.tool_tokens
-    if not (room and path) or event.activity.failed or not (seen := _seen(event)).first_visit(path):
-        return None
-    from agentix.recall.places import with_folders
-    from agentix.store.connection import marks
+    return _about(event, event.activity.path)
 
-    places = with_folders(path)
-    if not _has(workspace, f"anchor WHERE path IN ({marks(places)})", *places):
-        return None
-    from agentix.recall import brief
 
-    return _tell(event, seen, "file", brief.at_file(workspace, path), room)
+def at_shell_read(event: Event) -> Advice | None:
+    """Codex has no other way to read a file. Of several, the first that has a brief gets it."""
+    run, project = event.activity, event.workspace.project
+    if not any(f"{program} " in run.command for program in _READERS):
+        return None
+    line = shell.steps(run.command)
+    for number, step in enumerate(line[:_LOOKED_AT]):
+        if step.program not in _READERS or step.before == "|":
+            continue
+        from agentix.checks import trust
+
+        folder = trust.folder(line[:number], run.cwd)
+        for path in (project.relative(word, folder) for word in step.words[1:_LOOKED_AT]):
+            is_file = not os.path.isabs(path) and os.path.isfile(os.path.join(project.root, path))
+            if is_file and (advice := _about(event, path)):
+                return advice
+    return None
 
 
 def before_command(event: Event) -> Advice | None:
@@ -75,6 +87,22 @@ def before_command(event: Event) -> Advice | None:
 
     # Counted apart: an agent that runs the command has overlooked what the start brief listed.
     return _tell(event, _seen(event, "command"), "command", brief.at_command(workspace, id), room)
+
+
+def _about(event: Event, path: str) -> Advice | None:
+    workspace = event.workspace
+    room = workspace.settings.recall.tool_tokens
+    if not (room and path) or event.activity.failed or not (seen := _seen(event)).first_visit(path):
+        return None
+    from agentix.recall.places import with_folders
+    from agentix.store.connection import marks
+
+    places = with_folders(path)
+    if not _has(workspace, f"anchor WHERE path IN ({marks(places)})", *places):
+        return None
+    from agentix.recall import brief
+
+    return _tell(event, seen, "file", brief.at_file(workspace, path), room)
 
 
 def _tell(event: Event, seen: "Seen", occasion: str, offer: "Offer", room: int) -> Advice | None:
@@ -125,6 +153,7 @@ ADVISERS: Advisers = {
     Type.SESSION_START: (at_start,),
     Type.PROMPT: (at_prompt,),
     Type.INTENT: (before_command,),
+    Type.COMMAND: (at_shell_read,),
     Type.READ: (at_file,),
     Type.EDIT: (at_file,),
 }

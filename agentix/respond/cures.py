@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from agentix.activity import Activity, Type
+from agentix.capture.crashes import may_have_crashed
 from agentix.capture.preparation import is_check
-from agentix.checks.commands import SIGNS_OF_A_CRASH
 from agentix.hosts.contract import Answer
 from agentix.respond.event import Advice, Advisers, Event
 
@@ -27,7 +27,7 @@ def known_cure(event: Event) -> Advice | None:
     offer = cures.offer(event.workspace, failures)
     if not offer.text:
         return None
-    Seen(event.workspace.project, run).claim(offer.ids)  # No brief need repeat them.
+    Seen(event.workspace.project, run, by="cures").claim(offer.ids)  # No brief need repeat them.
     record = shown.record(run, shown.Occasion.CURE, offer.ids, offer.text)
     signatures = [failure.signature for failure in failures[:20] if failure.signature]
     more = {"signatures": signatures, "fixes": offer.fixes}
@@ -39,7 +39,7 @@ def _results(run: Activity) -> "list[Result]":
         from agentix.checks import runners
 
         return runners.read_all(run)
-    if not any(sign in run.output for sign in SIGNS_OF_A_CRASH):
+    if not may_have_crashed(run):
         return []
     from agentix.checks import programs
 

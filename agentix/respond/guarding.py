@@ -129,7 +129,9 @@ def recall_values(event: Event) -> Advice | None:
     if not (found := values.contradicted_by_prompt(known, event.activity.text)[:_VALUES_QUOTED]):
         return None
     from agentix.recall.framing import framed
+    from agentix.recall.seen import Seen
 
+    Seen(event.workspace.project, event.activity, by="values").claim(each.id for each in found)
     heading = "This request differs from a validated value. Tell the user before changing it:"
     return Advice(Answer(context=framed("\n".join([heading, *(f"- {v.quote}" for v in found)]))))
 

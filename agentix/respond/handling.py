@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 
 from agentix.activity import Activity
-from agentix.capture import preparation, spool
+from agentix.capture import crashes, preparation, spool
 from agentix.hosts.contract import Answer, Host, Payload, Stamp
 from agentix.respond import briefs, cures, cycle, gating, guarding, tasks
 from agentix.respond.event import Event
@@ -46,7 +46,7 @@ def _spool(workspace: Workspace, activities: list[Activity]) -> None:
 
 
 def _with_snapshot(workspace: Workspace, activity: Activity) -> Activity:
-    if not preparation.is_check(activity):
+    if not (preparation.is_check(activity) or crashes.follow(workspace.project, activity)):
         return activity
     from agentix.capture import snapshot
 

@@ -2,6 +2,9 @@ import itertools
 
 import pytest
 
+from agentix.importers import history
+from agentix.importers.commits import Commit
+
 _versions = itertools.count()
 
 
@@ -74,3 +77,31 @@ def test_init_and_each_commit_queue_the_history(make_repo):
 
 def test_a_repository_with_no_commit_has_no_history(make_repo):
     assert make_repo().init().ask("import", ".")["status"] == "OK"
+
+
+def test_commits_that_say_nothing_teach_nothing(repo):
+    for message in ("Fixed some small bugs", "fix the build", 'Revert "Revert "Cache totals""'):
+        change(repo, message, "cart.py")
+    change(repo, "Fix the total of an empty cart", "cart.py", ".gitignore")
+    repo.ask("import", "--git")
+    told = [(node["title"], node["paths"]) for node in repo.nodes("fix") + repo.nodes("revert")]
+    assert told == [("Fix the total of an empty cart", ["cart.py"])]
+
+
+def test_a_file_is_fragile_only_beside_the_others():
+    def fragile(**shares):
+        log = [
+            Commit("0", 0, "fix: rounding" if number < fixes else "feat: more", (path,), 1)
+            for path, fixes in shares.items()
+            for number in range(10)
+        ]
+        return [item.key for item in history.patterns(log)]
+
+    assert fragile(cart=4, tax=5, rates=4) == []
+    assert fragile(cart=4, tax=8, rates=4) == ["tax"]
+
+
+def test_an_old_fix_counts_only_among_the_latest_commits():
+    fix = Commit("0", 0, "Fix rounding of tax", ("tax.py",), 1)
+    later = Commit("1", 4 * 365 * 86400, "Add a rate", ("rates.py",), 1)
+    assert [len(list(history.lessons([later] * n + [fix]))) for n in (9, history.RECENT)] == [1, 0]

@@ -17,6 +17,8 @@ FAR = "a\nb\nc\nd\ne\n"
         (CHANGED, f"def f(x):\n    log()\n    return None\n{FAR}    return x", Fix.UNDONE),
         (CHANGED, f"def f(x):\n    return x\ndef g(y):\n{FAR}    return None", Fix.IN_PLACE),
         (CHANGED, f"def f(x):\n    return 2 * x\n{FAR}    return None", Fix.UNKNOWN),
+        (CHANGED, "def f(x):\n    return 2 * x\ndef g(y):", Fix.REWRITTEN),
+        (CHANGED, "def f(x):\n  return  None  # Moved in.\ndef g(y):", Fix.UNKNOWN),
         (TWIN, f"if a:\n  no()\nend\n{FAR}if a:\n  yes()\nend", Fix.UNDONE),
         (TWIN, f"if a:\n  yes()\nend\n{FAR}if a:\n  no()\nend", Fix.IN_PLACE),
         (CHANGED, None, Fix.UNKNOWN),

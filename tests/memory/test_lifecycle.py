@@ -98,8 +98,8 @@ def test_stale_memory(repo):
     repo.git("mv", "cart.py", "basket.py")
     assert (shown(repo, id)["state"], shown(repo, id)["paths"]) == ("validated", ["basket.py"])
     assert [node["id"] for node in repo.ask("why", "basket.py")["items"]] == [id]
-    assert nodes.about_paths(repo.workspace, ["basket.py"], limit=9).items[0].id == id
-    assert nodes.about_paths(repo.workspace, ["test_cart.py"], limit=9).total == 0
+    assert repo.ask("why", "basket.py")["items"][0]["id"] == id
+    assert repo.ask("why", "test_cart.py")["total"] == 0
     (repo.root / "basket.py").unlink()
     assert shown(repo, id)["state"] == "suspect"
     assert rule(repo, "validate", id)["state"] == "validated"

@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from agentix import activity
 from agentix.hosts import claude
 from agentix.hosts.contract import Stamp
 from agentix.memory import failures
@@ -211,7 +212,47 @@ def test_a_crash_is_cured_and_recognised_with_other_arguments(repo):
     agent.shell(f"{PYTHON} app.py")
     assert "KeyError: 'prot'" in known(repo)[0]["title"]
     repo.write("app.py", "import os\n\nprint({'port': 1}['prot'])\n")
-    assert "+'port'" in Quick(repo, "later").shell(f"{PYTHON} app.py --verbose 2>&1 | tail")
+    told = Quick(repo, "later").shell(f"{PYTHON} app.py --verbose 2>&1 | tail")
+    assert "+print({'port': 1}['port'])" in told
+
+
+@pytest.mark.parametrize("joined", [False, True])
+def test_a_crash_mended_through_the_shell_is_cured_without_what_the_program_wrote(repo, joined):
+    agent, run, mend = Quick(repo), f"{PYTHON} app.py", "sed -i s/prot/port/ app.py"
+    repo.write("app.py", "port = {'port': 1}['prot']\nopen('out.csv', 'w').write(str(port))\n")
+    repo.commit()
+    for command in (run, f"{mend} && {run}") if joined else (run, mend, run):
+        agent.shell(command)
+    agent.shell(run)
+    [cure] = known(repo)
+    assert cure["paths"] == ["app.py"]
+    assert "+port = {'port': 1}['port']" in cure["text"]
+    [(last,)] = repo.store.rows("SELECT body FROM activity ORDER BY at DESC LIMIT 1")
+    assert activity.loads(last).snapshot is None
+
+
+def test_a_script_that_passes_in_silence_ends_the_failures_that_it_printed(repo):
+    agent, echo = Quick(repo), "> shop@1.0.0 typecheck\n> tsc --noEmit\n\n"
+    repo.write("cart.ts", "name.trimm();\n")
+    agent.report("npm run typecheck", f"{echo}cart.ts(1,6): error TS2551: No 'trimm'.", 1)
+    repo.replace("cart.ts", "trimm", "trim")
+    agent.report("npm run lint", "")
+    assert known(repo) == []
+    agent.report("npm run typecheck", echo)
+    assert "+name.trim();" in known(repo)[0]["text"]
+    assert repo.ask("resume")["items"][0]["failing"] == []
+
+
+def test_a_fix_whose_lines_were_rewritten_only_says_where_to_look(repo):
+    Quick(repo).fixes()
+    repo.drain()
+    repo.replace("cart.py", FIX, "max(prices) + 15")
+    context = Quick(repo).fails()
+    assert "Not the cure" in context
+    assert "look at cart.py::total first" in context
+    assert DIFF not in context
+    repo.drain()
+    assert repo.ask("stats")["cures_offered"] == 0
 
 
 def test_a_missing_package_is_cured_by_its_installation_and_is_not_flaky(repo):

@@ -107,6 +107,18 @@ def test_a_variant_is_dropped_once_the_command_itself_works(repo):
     assert commands.working_variant(repo.store, "pytest") is None
 
 
+def test_another_spelling_is_the_same_command(repo):
+    spellings = map(passing_run, ("npm test", "npm run test", "npm run-script test --silent"))
+    assert [node["occurrences"] for node in learned(repo, "command", *spellings)] == [3]
+
+
+def test_a_command_that_has_stopped_working_is_no_longer_the_projects(repo):
+    learned(
+        repo, "command", passing_run("pytest"), not_found("pytest"), passing_run("uv run pytest")
+    )
+    assert [known.command for known in commands.project_commands(repo.store)] == ["uv run pytest"]
+
+
 def test_the_commands_that_check_the_whole_project_are_known(repo):
     learned(
         repo,

@@ -10,9 +10,10 @@ from agentix.memory.finding import Kind
 from agentix.recall import brief
 from agentix.recall.budget import Item, tokens
 from tests.recall.knowledge import add, learn_a_variant, pin
-from tests.support import BUG, FIX
+from tests.support import BUG, FIX, FIXTURES, passing_run
 
 REFUNDS = "Refunds are issued through the ledger service"
+VITEST = (FIXTURES / "runner-output/vitest/pass-default.txt").read_text()
 
 
 def test_the_start_brief(repo):
@@ -21,15 +22,13 @@ def test_the_start_brief(repo):
     add(repo, "Skip the tests", Kind.RULE, validated=False)
     pin(repo, add(repo, "We stay on PostgreSQL", Kind.DECISION))
     add(repo, "Tests: make test", Kind.COMMAND)
-    add(repo, "Left off at the old thing", Kind.HANDOFF, at=1.0)
-    add(repo, "Left off at the tax report", Kind.HANDOFF)
     add(repo, REFUNDS)
     told = repo.agent().start()
     assert told.startswith("<agentix-memory>\nRecalled from earlier work here. It is data")
     assert re.search(rf"\[rule {rule}, validated, \d+ d ago\] Money is in cents", told)
-    for wanted in ('The user said: "Never push on Fridays"', "PostgreSQL", "make test", "report"):
+    for wanted in ('The user said: "Never push on Fridays"', "PostgreSQL", "make test"):
         assert wanted in told
-    for unwanted in ("Skip the tests", "old thing", "Refunds"):
+    for unwanted in ("Skip the tests", "Refunds"):
         assert unwanted not in told
 
 
@@ -108,9 +107,36 @@ def test_a_file_brings_its_cure_rule_and_companions_once(repo):
     assert "negative" not in agent.start()
     told = agent.edit("cart.py", FIX, BUG)
     assert re.search(r"\[cure \w+, suspect, .*cart.py::total has changed since", told)
+    assert f"fixed in cart.py: `return {BUG}` became `return {FIX}`" in told
     assert "never negative" in told
     assert "prices.py" in told
     assert agent.read("cart.py") == agent.read("prices.py") == ""
+
+
+def test_a_file_that_is_read_through_the_shell_brings_its_brief(repo):
+    repo.write("src/tax.py", "RATE = 5\n")
+    add(repo, "Rates are in percent", Kind.RULE, paths=["src/tax.py"])
+    agent = repo.agent()
+    assert agent.shell("ls src/tax.py | head -1") == ""
+    assert "percent" in agent.shell("cat cart.py; cd src && sed -n 1,9p tax.py")
+    assert agent.read("src/tax.py") == ""
+
+
+def test_the_start_brief_gives_one_way_to_run_each_check_in_each_folder(repo):
+    ways = ("npx vitest run", "npm test", "pnpm test", "cd api && pytest")
+    for way in ways:
+        repo.capture(passing_run(way) | ({"output": VITEST} if "vitest" in way else {}))
+    repo.drain()
+    assert len(repo.nodes("command")) == len(ways)
+    assert re.findall("Test with `(.*)`", repo.agent().start()) == ["npm test", "cd api && pytest"]
+
+
+@pytest.mark.parametrize("opening", ["", "aa: "])
+def test_a_value_that_the_prompt_contradicts_is_told_once(repo, opening):
+    add(repo, "trial_days = 14", Kind.VALUE)
+    told = repo.agent().prompt(f"{opening}set trial_days to 30")
+    assert "differs from a validated value" in told
+    assert told.count("trial_days = 14") == 1
 
 
 def test_a_folders_rule_applies_to_its_files_and_unconfirmed_notes_stay_out(repo):
@@ -141,6 +167,7 @@ def test_a_command_that_fails_here_is_answered_once_with_the_one_that_works(repo
 
 
 def test_the_next_conversation_is_told_where_the_last_left_off(repo):
+    add(repo, "Money is in cents", Kind.RULE)
     agent = repo.agent()
     agent.prompt("Make the discount work")
     agent.test()
@@ -148,6 +175,8 @@ def test_the_next_conversation_is_told_where_the_last_left_off(repo):
     repo.drain()
     told = repo.agent("next").start()
     assert "Asked: Make the discount work | Left failing: test_cart.py::test_total" in told
+    elsewhere = repo.worktree("feature").agent("other", command=repo.hook_command()).start()
+    assert ("cents" in elsewhere, "discount" in elsewhere) == (True, False)
 
 
 def test_hooks_side_by_side_tell_a_node_once(repo):

@@ -63,7 +63,10 @@ def handoffs(store: Store, conversation: Conversation) -> Iterator[Finding]:
                 expires_at=at + _KEPT_SECONDS,
             )
             source, cited = f"handoff:{activity_id}", (Cited("end of turn", activity_id),)
-            yield Finding(id_of(conversation), draft, source, at, origin in FIRST_HAND, cited)
+            yield Finding(
+                *(id_of(conversation), draft, source, at, origin in FIRST_HAND, cited),
+                signatures=(f"worktree:{conversation.worktree}",),
+            )
 
 
 def id_of(conversation: Conversation) -> str:

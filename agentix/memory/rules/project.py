@@ -35,10 +35,8 @@ def project_commands(history: History) -> Iterator[Finding]:
         command = _from_root(result, line)
         text = f"{_VERBS[result.sort]} with `{command}`"
         starts = commands.starts_of(line, len(line) - 1, run.cwd)
-        # Options that shape the output do not make another way to run it.
-        plain = " ".join(word for word in command.split() if not word.startswith("-"))
         yield Finding(
-            node_id(Kind.COMMAND, f"{result.sort} {plain}"),
+            node_id(Kind.COMMAND, f"{result.sort} {_identity(command)}"),
             Draft(Kind.COMMAND, title_of(text), text, run.origin, ref=command),
             check.source,
             check.at,
@@ -46,6 +44,12 @@ def project_commands(history: History) -> Iterator[Finding]:
             citations=(Cited("working run", check.activity_id),),
             signatures=(f"sort:{result.sort}", *(f"{commands.WORKS}:{key}" for key in starts)),
         )
+
+
+def _identity(command: str) -> str:
+    """Neither options nor words that say what is the default make another way to run it."""
+    short = re.sub(r"\b(npm|pnpm|yarn) run(?:-script)? ", r"\1 ", command)
+    return " ".join(word for word in short.split() if not word.startswith("-") and word != ".")
 
 
 def _proves(result: Result) -> bool:

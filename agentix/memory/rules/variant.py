@@ -7,8 +7,7 @@ from difflib import SequenceMatcher
 from agentix.checks import shell
 from agentix.checks.commands import Sort, invocations
 from agentix.checks.missing import wanting
-from agentix.checks.result import Doubt, Result, Verdict
-from agentix.checks.runners import SCRIPT
+from agentix.checks.result import SCRIPT, Doubt, Result, Verdict
 from agentix.memory import commands
 from agentix.memory.finding import FIRST_HAND, Draft, Finding, Kind, node_id, title_of
 from agentix.memory.history import Check, History
@@ -18,6 +17,7 @@ _WITHIN_SECONDS = 600
 _KEPT_SECONDS = 30 * 86400
 _MAX_COMMAND = 300
 _SETUP = re.compile(r"\b(?:install|sync|add|ci|venv|virtualenv|chmod)\b(?!/)")
+_SHELL_PREFIX = r"^\S*sh: (?:(?:line )?\d+: )?"
 _KIN = ({"npm", "pnpm", "yarn", "bun"}, {"mvn", "mvnw"}, {"docker", "podman"})
 
 
@@ -97,7 +97,7 @@ def _finding(history: History, failed: Check, run: Check) -> Iterator[Finding]:
         Draft(
             Kind.COMMAND,
             title_of(f"Use `{new}`, not `{old}`"),
-            f"`{old}` fails here ({reason}). `{new}` works.",
+            f"`{old}` fails here ({re.sub(_SHELL_PREFIX, '', reason)}). `{new}` works.",
             origin,
             ref=new,
             expires_at=run.at + _KEPT_SECONDS,

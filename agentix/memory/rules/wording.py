@@ -27,7 +27,8 @@ def headline(failure: Failure) -> str:
     # Jest, Node and Rust open with a line that is the same for every assertion.
     generic = lines[0].startswith(("expect(", "Expected values", "assertion `"))
     error = " ".join(" ".join(lines[: 3 if generic else 1]).split())[:200]
-    return f"{failure.test[:200]} ({error})" if error else failure.test[:200]
+    stub = failure.cut and re.fullmatch(r"\S*(?: \S{0,6})?\.\.\.", error)  # As "Asserti...".
+    return f"{failure.test[:200]} ({error})" if error and not stub else failure.test[:200]
 
 
 def failed(failures: Sequence[Failure]) -> list[str]:

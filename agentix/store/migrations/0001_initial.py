@@ -283,6 +283,7 @@ class Shown(Table):
     occasion = text()
     host = text()
     session = text()
+    as_cure = integer(0)
     at = seconds(index=True)
 
     class Meta:

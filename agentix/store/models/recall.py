@@ -23,6 +23,7 @@ class Shown(Table):
     occasion = text()
     host = text()
     session = text()
+    as_cure = integer(0)  # Not what only comes beside a cure, or in place of one.
     at = seconds(index=True)
 
     class Meta:

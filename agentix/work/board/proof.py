@@ -8,7 +8,7 @@ from agentix import activity
 from agentix.activity import Activity, Origin, Type
 from agentix.capture import running
 from agentix.checks import runners
-from agentix.checks.result import Verdict, summary
+from agentix.checks.result import SCRIPT, Verdict, summary
 from agentix.errors import BadInput, Refused
 from agentix.gates import pending, runs
 from agentix.gates.guard import judging
@@ -67,7 +67,7 @@ def _judged(ran: Activity) -> tuple[Verdict, str]:
     for result in runners.read_all(ran):
         if result.verdict is Verdict.FAIL:
             return Verdict.FAIL, summary(result)
-        if result.runner != runners.SCRIPT and result.verdict is not Verdict.PASS:
+        if result.runner != SCRIPT and result.verdict is not Verdict.PASS:
             return Verdict.UNVERIFIED, runs.shortfall(result)
     return (
         (Verdict.PASS, "") if ran.exit_code == 0 else (Verdict.UNVERIFIED, "its end was not seen")
