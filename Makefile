@@ -5,7 +5,7 @@ unexport PYTHONDONTWRITEBYTECODE
 HOSTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
 MORE_HOSTS := @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
-.PHONY: demo test lint generate bench hosts e2e
+.PHONY: demo test lint generate bench fuzz hosts e2e
 
 demo: .venv/.run
 	$(BIN)/agentix demo
@@ -25,6 +25,9 @@ generate: .venv/.test
 bench: .venv/.test
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
+fuzz: .venv/.fuzz
+	$(BIN)/python -m tests.fuzz $(ONLY)
+
 # Real hosts for the end-to-end tests. Needs Node 20 or later.
 hosts:
 	npm install --no-audit --no-fund --prefix .hosts $(HOSTS)
@@ -40,6 +43,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.test .venv/.lint .venv/.fuzz: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@

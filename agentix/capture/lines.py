@@ -1,23 +1,22 @@
 """Activities that another program hands in as JSON Lines."""
 
-import json
 import os
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import IO, Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from agentix import files
 from agentix.activity import Activity, Blob, Origin, Type
-from agentix.capture import ingest, preparation, snapshot
+from agentix.capture import ingest, jsonlines, preparation, snapshot
 from agentix.errors import Status
 from agentix.queue import producer
 from agentix.queue.job import Priority
 from agentix.workspace import Workspace
 
-MAX_LINE_BYTES = 32_000_000
+_OUTPUT_PER_TRANSACTION = 32_000_000
 _PER_TRANSACTION = 2000
 _REJECTIONS_LISTED = 1000
 
@@ -53,14 +52,14 @@ class _Command(_Line):
 
 class _Edit(_Line):
     type: Literal["edit"]
-    path: Annotated[str, Field(min_length=1, max_length=4096)]
+    path: Annotated[str, Field(min_length=1, max_length=preparation.MAX_PATH)]
     old: str | None = None
     new: str
 
 
 class _Read(_Line):
     type: Literal["read"]
-    path: Annotated[str, Field(min_length=1, max_length=4096)]
+    path: Annotated[str, Field(min_length=1, max_length=preparation.MAX_PATH)]
 
 
 _LINE: TypeAdapter[_Line] = TypeAdapter(
@@ -96,7 +95,7 @@ def capture(workspace: Workspace, stream: IO[bytes], origin: Origin) -> Captured
             continue
         pending.append(activity)
         size += len(activity.output)
-        if len(pending) >= min(_PER_TRANSACTION, room - captured) or size > MAX_LINE_BYTES:
+        if len(pending) >= min(_PER_TRANSACTION, room - captured) or size > _OUTPUT_PER_TRANSACTION:
             captured += ingest.ingest(store, pending, priority=Priority.NORMAL)
             pending, size = [], 0
     if pending:
@@ -115,20 +114,16 @@ class _Reader:
         self._files: dict[str, Blob | None] = {}
 
     def activities(self, stream: IO[bytes]) -> Iterator[Activity]:
-        for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES), b""), 1):
+        for number, row in jsonlines.rows(stream):
             try:
-                if len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
-                    while (rest := stream.readline(MAX_LINE_BYTES)) and not rest.endswith(b"\n"):
-                        pass
-                    raise ValueError(f"the line is over {MAX_LINE_BYTES:,} bytes")
-                if text := line.decode("utf-8-sig").strip():
-                    yield self._activity(_LINE.validate_python(json.loads(text)))
-            except (ValueError, RecursionError) as error:
+                if isinstance(row, jsonlines.Unreadable):
+                    raise ValueError(row.why)
+                yield self._activity(_LINE.validate_python(row))
+            except ValueError as error:
                 self.rejected += 1
                 if len(self.errors) < _REJECTIONS_LISTED:
-                    self.errors.append(
-                        Rejection(number, self.workspace.redactor.text(describe(error)))
-                    )
+                    why = self.workspace.redactor.text(jsonlines.describe(error))
+                    self.errors.append(Rejection(number, why))
 
     def _activity(self, line: _Line) -> Activity:
         fields = {name: value for name, value in vars(line).items() if value is not None}
@@ -143,6 +138,8 @@ class _Reader:
             self._last = max(time.time(), self._last + 1e-6)
         else:
             at = (given if given.tzinfo else given.replace(tzinfo=UTC)).timestamp()
+            if not 0 <= at < time.time() + 86400:  # Later events would be ordered before it.
+                raise ValueError(f"`at` is {given:%Y-%m-%d}, before 1970 or in the future")
             self._last = self._last + 1e-6 if at == self._given else at
             self._given = at
         return self._last
@@ -166,27 +163,3 @@ class _Reader:
         if content is None or (text := self.workspace.redactor.source(path, content)) is None:
             return None
         return Blob(snapshot.blob_id(content), text)
-
-
-def describe(error: Exception) -> str:
-    if isinstance(error, UnicodeDecodeError):
-        return "the line is not UTF-8; save the file as UTF-8"
-    if isinstance(error, json.JSONDecodeError):
-        return f"not JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
-    if isinstance(error, RecursionError):
-        return "the JSON is nested too deeply"
-    if not isinstance(error, ValidationError):
-        return str(error)
-    problem = error.errors()[0]
-    if problem["type"].startswith("union_tag"):
-        return (
-            "`type` must be one of " + problem["ctx"]["expected_tags"]
-            if "expected_tags" in problem.get("ctx", {})
-            else "`type` is missing"
-        )
-    if not problem["loc"]:
-        return "not a JSON object"
-    field = problem["loc"][-1]
-    return (
-        f"`{field}` is missing" if problem["type"] == "missing" else f"`{field}`: {problem['msg']}"
-    )

@@ -1,5 +1,6 @@
 """Making an activity fit to be written down."""
 
+import os
 import re
 
 from agentix.activity import Activity, Type
@@ -9,17 +10,24 @@ from agentix.project import Project
 from agentix.workspace import Workspace
 
 MAX_CHECK_OUTPUT = 256_000
+MAX_PATH = 4096
 RECALLED_TAG = "agentix-memory"  # Whatever agentix tells an agent stands between these tags.
 
 
 def located(project: Project, activity: Activity) -> Activity:
     """With its worktree, and paths from that worktree's root."""
-    cwd = project.relative(activity.cwd) if activity.cwd else "."
+    cwd = project.relative(openable(activity.cwd)) if activity.cwd else "."
     return activity._replace(
         worktree=project.worktree,
         cwd="" if cwd == "." else cwd,
-        path=project.relative(activity.path, cwd) if activity.path else "",
+        path=project.relative(openable(activity.path), cwd) if activity.path else "",
     )
+
+
+def openable(path: str) -> str:
+    """JSON can spell a path that the system refuses to look at."""
+    path = path.replace("\0", "").encode(errors="replace").decode()
+    return path if len(path) <= MAX_PATH else os.path.normpath(path)[:MAX_PATH]
 
 
 def redacted(workspace: Workspace, activity: Activity) -> Activity:

@@ -21,17 +21,13 @@ def read(lines: list[str], arguments: tuple[str, ...], exit_code: int | None) ->
     lines = [text for line in lines for text in _plain(line)]
     packages = [found for line in lines if (found := _PACKAGE.match(line))]
     marks, said = _tests(lines)
-    parents = {name[:at] for _, name in marks for at, char in enumerate(name) if char == "/"}
+    parents = _parents([name for _, name in marks])
     names = {
         wanted: [name for mark, name in marks if mark == wanted and name not in parents]
         for wanted in ("PASS", "FAIL", "SKIP")
     }
-    names["FAIL"] += [  # A parent can fail by itself.
-        name
-        for mark, name in marks
-        if mark == "FAIL" and name in parents
-        if not any(child.startswith(f"{name}/") for child in names["FAIL"])
-    ]
+    alone = parents - _parents(names["FAIL"])  # A parent can fail by itself.
+    names["FAIL"] += [name for mark, name in marks if mark == "FAIL" and name in alone]
     errors = [
         signature.failure(found[1], found[3], f"{found[1]}:{found[2]}")
         for found in map(_DIAGNOSTIC.match, lines)
@@ -70,13 +66,17 @@ def panic(lines: list[str]) -> tuple[str, str]:
     return "", ""
 
 
+def _parents(tests: list[str]) -> set[str]:
+    return {name[:at] for name in tests for at, char in enumerate(name) if char == "/"}
+
+
 def _plain(line: str) -> list[str]:
     """Each event of -json carries a line of the verbose output."""
     if not line.startswith(('{"Time":', '{"ImportPath":', '{"Action":')):
         return [line]
     try:
         return str(json.loads(line).get("Output", "")).splitlines()
-    except ValueError:
+    except (ValueError, RecursionError):
         return [line]
 
 

@@ -44,6 +44,6 @@ def _from_json(line: str) -> Failure | None:
     try:
         row = json.loads(line)
         error = f"{row['message']} [{row['code']}]"
-        return signature.failure(row["file"], error, f"{row['file']}:{row['line']}")
-    except (ValueError, KeyError):
+        return signature.failure(str(row["file"]), error, f"{row['file']}:{row['line']}")
+    except (ValueError, KeyError, RecursionError):
         return None

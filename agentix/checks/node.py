@@ -88,7 +88,7 @@ def _spec_failures(lines: list[str]) -> tuple[Failure, ...]:
 
 def _failure(test: str, error: str, place: str, file: str, lines: list[str]) -> Failure:
     if error == "test failed":  # The file crashed, and printed why before its own line.
-        end = next(n for n, line in enumerate(lines) if test in line and line[:1] in "n✖")
+        end = next((n for n, line in enumerate(lines) if test in line and line[:1] in "n✖"), 0)
         thrown = (re.match(r"(?:# )?(\w*Error\b.*)", line) for line in reversed(lines[:end]))
         error = next((found[1] for found in thrown if found), "")
     return signature.failure(test, error, place, lines=12, file=file)

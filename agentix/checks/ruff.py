@@ -44,10 +44,10 @@ def _from_json(lines: list[str]) -> tuple[Failure, ...]:
     try:
         rows, _ = json.JSONDecoder().raw_decode("\n".join(lines[lines.index("[") :]))
         return tuple(
-            _failure(row["filename"], row["location"]["row"], row["code"], row["message"])
+            _failure(str(row["filename"]), row["location"]["row"], row["code"], row["message"])
             for row in rows
         )
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         return ()
 
 

@@ -45,6 +45,7 @@ RUNNERS = {
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 _COMPACTED = "[agentix compacted "
 _MAX_LINE = 4000
+_MAX_CHECKS = 20
 _SEVERITY = (Verdict.FAIL, Verdict.ERROR, Verdict.UNVERIFIED, Verdict.SKIP, Verdict.PASS)
 
 
@@ -58,7 +59,7 @@ def read_all(activity: Activity) -> list[Result]:
     if activity.background or invocation(activity.command) is None:
         return []
     line, lines = shell.steps(activity.command), lines_of(activity.output)
-    calls = invocations(line)
+    calls = invocations(line)[:_MAX_CHECKS]  # Any others count as foreign steps.
     found = _results(activity, line, calls, lines, activity.exit_code)
     if activity.exit_code and len(found) > 1 and any(result.failures for result in found):
         # The check that failed explains the exit code, which then says nothing against the others.

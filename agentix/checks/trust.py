@@ -42,10 +42,10 @@ def setting(line: list[Step], call: Invocation, checks: list[Invocation], cwd: s
     filters = list(takewhile(lambda step: step.before == "|", line[call.step + 1 :]))
     earlier, later = line[: call.step], line[call.step + 1 + len(filters) :]
     # Another check's output is told apart by its form, and it edits nothing unless told to.
-    plain = [line[each.step] for each in checks if "--fix" not in line[each.step].words]
+    plain = {line[each.step] for each in checks if "--fix" not in line[each.step].words}
     before, after = ([step for step in part if step not in plain] for part in (earlier, later))
     target = filters[-1].target if filters else own.target
-    replayed = [step for step in after if target and target in step.words[1:]]
+    replayed = {step for step in after if target and target in step.words[1:]}
     others = [step for step in before + after if step not in replayed and step.before != "|"]
     views = [*filters, *replayed]
     pipefail = any("pipefail" in step.words for step in earlier)

@@ -1,15 +1,15 @@
 """`guard` and `approve`."""
 
 import os
-import sys
 from typing import TYPE_CHECKING
 
 import click
 
 from agentix import person
 from agentix import project as projects
-from agentix.cli.reporting import choice, paged, reports, workspace
-from agentix.cli.terminal import listing, say
+from agentix.cli.options import as_user_option, require_person
+from agentix.cli.reporting import choice, page_of, paged, reports, set_up_project, workspace
+from agentix.cli.terminal import listing, say, warn
 from agentix.errors import Refused
 from agentix.gates import acceptance
 from agentix.gates.acceptance import Loosening
@@ -23,14 +23,7 @@ from agentix.workspace import Workspace
 if TYPE_CHECKING:
     from agentix.gates.guard.policies import Listed
 
-_as_user = click.option(
-    "--as-user", is_flag=True, help="A person says so, though not at a terminal."
-)
-
-
-def _require_person(as_user: bool, what: str) -> None:
-    if not person.is_person(as_user=as_user):
-        raise Refused(f"Only a person may {what}. Run it in your own terminal, or add --as-user.")
+_MAX_READ = 5_000_000  # Past the guard's own limit, so that it asks about a longer command.
 
 
 @click.group()
@@ -51,10 +44,11 @@ def check(command: str) -> Judgement:
 
     It exits 0 for allow, and 1 for ask or deny.
     """
-    text = sys.stdin.read() if command == "-" else command
+    if command == "-":
+        command = click.open_file("-", encoding="utf-8", errors="replace").read(_MAX_READ)
     project = projects.find(os.getcwd())
     here = Workspace(project) if project else None
-    judgement = judging.judge_command(here, text, os.getcwd())
+    judgement = judging.judge_command(here, command, os.getcwd())
     if here and here.settings_error:
         return judgement._replace(warnings=(*judgement.warnings, here.settings_error))
     return judgement
@@ -76,8 +70,7 @@ def list_(limit: int, offset: int) -> Page["Listed"]:
     """List the project's policies."""
     from agentix.gates.guard import policies
 
-    found = policies.listed(workspace())
-    return Page(found[offset : offset + limit], len(found), offset)
+    return page_of(policies.listed(workspace()), limit, offset)
 
 
 def _show_added(policy: "Listed") -> None:
@@ -90,7 +83,7 @@ def _show_added(policy: "Listed") -> None:
 @click.argument("pattern")
 @click.option("--reason", default="", help="Why, as the agent is told.")
 @click.option("--instead", default="", metavar="COMMAND", help="The command to use instead.")
-@_as_user
+@as_user_option
 @reports(_show_added)
 def add(decision: Decision, pattern: str, reason: str, instead: str, as_user: bool) -> "Listed":
     """Add a policy. PATTERN is a regular expression for the start of a command."""
@@ -108,13 +101,13 @@ def _show_removed(policy: "Listed") -> None:
 
 @guard.command()
 @click.argument("pattern")
-@_as_user
+@as_user_option
 @reports(_show_removed)
 def remove(pattern: str, as_user: bool) -> "Listed":
     """Remove the policy with exactly this pattern."""
     from agentix.gates.guard import editing
 
-    _require_person(as_user, "remove a policy")
+    require_person(as_user=as_user)
     return editing.remove(workspace(), pattern)
 
 
@@ -125,17 +118,17 @@ def _show_accepted(page: Page[Loosening]) -> None:
 
 
 @guard.command()
-@_as_user
+@as_user_option
 @reports(_show_accepted)
 def accept(as_user: bool) -> Page[Loosening]:
     """Accept, on this machine, the settings in agentix.toml that loosen a built-in rule."""
-    _require_person(as_user, "accept settings")
+    require_person(as_user=as_user)
     here = workspace()
     waiting = acceptance.waiting(here)
     for each in waiting:
-        click.echo(f"{each.setting}: {each.value!r}", err=True)
-    if waiting and not as_user:
-        click.confirm("Accept these?", abort=True, err=True)
+        warn(f"{each.setting}: {each.value!r}")
+    if waiting and not (as_user or click.confirm("Accept these?", err=True)):
+        raise Refused("Nothing was accepted.")
     acceptance.accept(here, waiting)
     return Page(waiting, len(waiting))
 
@@ -154,8 +147,7 @@ def _show_pending(page: Page[Approval]) -> None:
 @reports(_show_pending)
 def pending(limit: int, offset: int) -> Page[Approval]:
     """List the stopped calls that wait for `agentix approve`."""
-    found = approvals.pending(projects.here())
-    return Page(found[offset : offset + limit], len(found), offset)
+    return page_of(approvals.pending(projects.here()), limit, offset)
 
 
 def _show_approved(approval: Approval) -> None:
@@ -165,11 +157,10 @@ def _show_approved(approval: Approval) -> None:
 
 @click.command()
 @click.argument("id")
-@_as_user
+@as_user_option
 @reports(_show_approved)
 def approve(id: str, as_user: bool) -> Approval:
     """Let the call that was stopped under ID through, once."""
-    project = projects.here()
-    project.folder("approvals")  # It says so if agentix is not set up here.
-    _require_person(as_user, "approve a command")
+    project = set_up_project()
+    require_person(as_user=as_user)
     return approvals.approve(project, id)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from agentix.cli.options import PATH
 from agentix.cli.reporting import json_option, report, reports, workspace
 from agentix.cli.terminal import progress, say
 from agentix.errors import BadInput
@@ -30,10 +31,15 @@ def _show_imported(result: Imported) -> None:
     )
     verb = "Would import" if result.dry_run else "Imported"
     say(f"{verb} {told}; {result.duplicate:,} known already, {result.rejected:,} rejected.")
+    if result.policies and not result.enforced:
+        count = len(result.policies)
+        say(f"The guard will enforce its {count:,} command policies if you import with --as-user.")
+    else:
+        say(*(f"agentix.toml says {p.decision} for `{p.pattern}`." for p in result.policies))
 
 
 @click.command("import")
-@click.argument("paths", nargs=-1)
+@click.argument("paths", nargs=-1, type=PATH)
 @click.option("--git", is_flag=True, help="The repository's history.")
 @click.option(
     "--transcripts",
@@ -65,7 +71,7 @@ def import_(
     here = workspace()
     if not (paths or git or transcripts):
         raise BadInput("Say what to import: a file, a folder such as `.`, --git or --transcripts.")
-    with progress("Reading", None) as advance:
+    with progress("Reading") as advance:
         result = importing.run(
             here,
             paths,
@@ -75,6 +81,11 @@ def import_(
             dry_run=dry_run,
             progress=advance,
         )
+    if result.policies and as_user and not dry_run:
+        from agentix.gates.guard import editing
+
+        editing.adopt(here, [policy._asdict() for policy in result.policies])
+        result = result._replace(enforced=True)
     if not (dry_run or background):
         with progress("Recording", drain.waiting(here)) as advance:
             drain.drain(here, advance, only=_IMPORT_KINDS)

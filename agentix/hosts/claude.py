@@ -4,7 +4,7 @@ import re
 
 from agentix.activity import Activity, Type
 from agentix.hosts import events
-from agentix.hosts.contract import SENT_BACK, Answer, Payload, Stamp, table, text
+from agentix.hosts.contract import SENT_BACK, Answer, Payload, Stamp, listed, table, text
 
 CONVERSATION_EVENTS = {
     "SessionStart": (Type.SESSION_START, "source"),
@@ -64,7 +64,8 @@ def can_ask(payload: Payload) -> bool:
 
 
 def _with_background(activity: Activity, payload: Payload) -> Activity:
-    if activity.type is Type.STOP and isinstance(tasks := payload.get("background_tasks"), list):
+    if activity.type is Type.STOP:
+        tasks = listed(payload.get("background_tasks"))
         running = (table(task).get("status", "running") == "running" for task in tasks)
         return activity._replace(background=any(running))
     if activity.type is Type.PROMPT and activity.text.startswith("<task-notification>"):

@@ -56,11 +56,16 @@ def table(value: object) -> Payload:
     return value if isinstance(value, dict) else {}
 
 
+def listed(value: object) -> list[Any]:
+    """A field that ought to be a list."""
+    return value if isinstance(value, list) else []
+
+
 def encoded_table(value: object) -> Payload:
     """An object that may come as JSON inside a string."""
     try:
         return table(json.loads(value) if isinstance(value, str) else value)
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}
 
 

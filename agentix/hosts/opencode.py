@@ -5,7 +5,7 @@ The plugin adds `cwd`, and `root` for a subagent: the session that the person st
 
 from agentix.activity import Activity, Type
 from agentix.hosts import events
-from agentix.hosts.contract import SENT_BACK, Answer, Payload, Stamp, number, table, text
+from agentix.hosts.contract import SENT_BACK, Answer, Payload, Stamp, listed, number, table, text
 
 EVENTS = ("chat.message", "tool.execute.before", "tool.execute.after", "event")
 
@@ -51,10 +51,9 @@ def can_ask(payload: Payload) -> bool:
 
 
 def _prompt(base: Activity, output: Payload) -> list[Activity]:
-    parts = output.get("parts")
     typed = [
         text(part.get("text"))
-        for part in map(table, parts if isinstance(parts, list) else ())
+        for part in map(table, listed(output.get("parts")))
         if part.get("type") == "text" and not part.get("synthetic")
     ]
     words = "\n".join(typed)

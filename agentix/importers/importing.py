@@ -8,10 +8,11 @@ from agentix.activity import Activity, Origin
 from agentix.capture import ingest, preparation
 from agentix.errors import BadInput, Status
 from agentix.importers import commits, history, repository, sources, staging
-from agentix.importers.item import Entries, Item, Rejected, Skipped
+from agentix.importers.item import Entries, Item, Policy, Rejected, Skipped
 from agentix.importers.transcripts import reading as transcripts
 from agentix.memory import knowledge
 from agentix.queue.job import Priority
+from agentix.settings.patterns import checked
 from agentix.workspace import Workspace
 
 _ERRORS_LISTED = 100
@@ -28,6 +29,8 @@ class Imported(NamedTuple):
     rejected: int
     errors: list[Rejected]
     preview: list[str]
+    policies: list[Policy]  # For the guard, if a person vouches for them.
+    enforced: bool = False
 
 
 def run(
@@ -58,7 +61,7 @@ def run(
             intake.take(
                 sources.read(workspace, file, named=named, only_transcripts=only_transcripts), file
             )
-        except (BadInput, ValueError, TypeError, OSError) as error:
+        except (BadInput, ValueError, OSError) as error:
             if len(files) == 1 and isinstance(error, BadInput):
                 raise
             intake.take(iter([Rejected("", workspace.redactor.text(str(error)))]), file)
@@ -87,6 +90,7 @@ class _Intake:
         self._counts, self._skipped = Counter[str](), Counter[str]()
         self._errors: list[Rejected] = []
         self._preview: list[str] = []
+        self._policies: list[Policy] = []
 
     def take(self, entries: Entries, origin: str) -> None:
         try:
@@ -97,6 +101,8 @@ class _Intake:
                     self._item(staging.redacted(self._workspace, entry))
                 elif isinstance(entry, Activity):
                     self._activity(preparation.redacted(self._workspace, entry))
+                elif isinstance(entry, Policy):
+                    self._policy(entry, origin)
                 elif isinstance(entry, Skipped):
                     self._skipped[entry.reason] += 1
                 else:
@@ -118,6 +124,7 @@ class _Intake:
             counts["rejected"],
             self._errors,
             self._preview,
+            self._policies,
         )
 
     def _item(self, item: Item) -> None:
@@ -148,6 +155,13 @@ class _Intake:
             self._counts["duplicate"] += 1
         else:
             self._activities.append(activity)
+
+    def _policy(self, policy: Policy, origin: str) -> None:
+        pattern, decision, reason, instead = map(self._workspace.redactor.text, policy)
+        try:
+            self._policies.append(Policy(checked(pattern), decision, reason[:500], instead[:200]))
+        except ValueError as error:
+            self._reject(origin, f"the pattern {pattern!r:.200} {error}")
 
     def _reject(self, place: str, error: str) -> None:
         self._counts["rejected"] += 1

@@ -23,6 +23,15 @@ class Item(NamedTuple):
     dump: Any = None  # From our own export: the node's `Dump`, as JSON values.
 
 
+class Policy(NamedTuple):
+    """A rule for commands, as `[[guard.policies]]` has it."""
+
+    pattern: str
+    decision: str
+    reason: str
+    instead: str
+
+
 class Skipped(NamedTuple):
     """Left out on purpose, such as a record that its own tool had retired."""
 
@@ -34,7 +43,7 @@ class Rejected(NamedTuple):
     error: str
 
 
-Entry = Item | Activity | Skipped | Rejected
+Entry = Item | Activity | Policy | Skipped | Rejected
 Entries = Iterator[Entry]
 
 
@@ -43,7 +52,7 @@ def when(value: Any) -> float | None:
     if value is None or value == "":
         return None
     if isinstance(value, int | float) and not isinstance(value, bool):
-        seconds = value / 1000 if value > 1e11 else value
+        seconds = value / 1000 if 1e11 < value < 1e15 else value
     else:
         moment = _parse(str(value).strip())
         seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
@@ -61,8 +70,11 @@ def _parse(text: str) -> datetime:
     if text.replace(".", "", 1).isdigit() and len(text) >= 9:
         return datetime.fromtimestamp(when(float(text)) or 0, UTC)
     try:
-        year_first = text[:4].isdigit()
-        readings = {parser.parse(text[:100], dayfirst=d and not year_first) for d in (False, True)}
+        # What the text leaves out is filled in from the default, so two defaults show it.
+        dated, other = (parser.parse(text[:100], default=datetime(2000 + n, n, n)) for n in (1, 3))
+        if dated != other:
+            raise ValueError("a part is missing")
+        readings = {dated, parser.parse(text[:100], dayfirst=not text[:4].isdigit())}
     except (ValueError, OverflowError) as error:
         raise ValueError(f"{text!r:.40} is not a date; write it as 2027-01-31") from error
     if len(readings) > 1:

@@ -1,4 +1,8 @@
-"""The `memoria.db` of Agentix KDD 3."""
+"""The `memoria.db` of Agentix KDD 3.
+
+Its `relaciones` are not read. It fills them by pairing all nodes of an area, so that each error is
+"solved by" every pattern there. They say no more than the area, which stays in a node's text.
+"""
 
 import json
 import os

@@ -10,9 +10,7 @@ from agentix.importers.item import Entries, Item, Skipped, when
 from agentix.memory.finding import Kind
 
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---\n", re.DOTALL)
-_OURS = re.compile(
-    r"<!-- agentix[^>]*(?:begin|start)[^>]*-->.*?<!-- agentix[^>]*end[^>]*-->", re.DOTALL
-)
+_OURS = re.compile(r"(?s)<!-- agentix begin -->(?:(?!<!-- agentix).)*+<!-- agentix end -->")
 _DIRECTIVE = re.compile(
     r"(?i)\b(?:always|never|must|should|do not|don't)\b"
     r"|^\W*(?:use|prefer|avoid|run|keep|no|write)\b"
@@ -46,7 +44,7 @@ def read(name: str, text: str) -> Entries:
 
 
 def _decision(name: str, text: str, blocks: list[_Block], decided: list[str]) -> Item | Skipped:
-    stated = re.search(r"(?im)^\W*status\W*:(.*)", text)
+    stated = re.search(r"(?im)^[^\w\n]*status[^\w\n]*:(.*)", text)
     statuses = [block.text for block in blocks if block.heading.lower() == "status"]
     for status in [*statuses, *([stated[1]] if stated else [])]:
         if retired := _RETIRED.match(status):
@@ -55,7 +53,7 @@ def _decision(name: str, text: str, blocks: list[_Block], decided: list[str]) ->
     reasons = [
         block.text for block in blocks if re.match(r"(?i)context|consequences", block.heading)
     ]
-    dated = re.search(r"(?im)^\W*date\W+(\d{4}-(?:0\d|1[0-2])-[0-3]\d)", text)
+    dated = re.search(r"(?im)^[^\w\n]*date\W+(\d{4}-\d\d-\d\d)", text)
     parts = [title[1].strip() if title else name, *decided, *reasons]
     return Item(Kind.DECISION, "\n\n".join(parts), name, at=when(dated and dated[1]))
 
@@ -63,7 +61,7 @@ def _decision(name: str, text: str, blocks: list[_Block], decided: list[str]) ->
 def _blocks(text: str) -> Iterator[_Block]:
     """Each paragraph and each item of a list. Code stays with the text that introduces it."""
     lines, heading, pending = text.split("\n"), "", ""
-    tokens = MarkdownIt().parse(text)
+    tokens = MarkdownIt().disable("inline").parse(text)
     for position, token in enumerate(tokens):
         is_item = token.type == "list_item_open" and token.level == 1
         is_code = token.type in ("fence", "code_block") and token.level == 0

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from agentix.capture.lines import describe
+from agentix.capture.jsonlines import Unreadable, describe
 from agentix.importers.item import Entries, Item, Rejected, when
 from agentix.memory.dumps import Dump
 from agentix.memory.finding import Kind
@@ -28,8 +28,8 @@ class _Record(BaseModel):
 
 def read(rows: Iterable[tuple[str, Any]]) -> Entries:
     for place, row in rows:
-        if isinstance(row, Rejected):
-            yield row
+        if isinstance(row, Unreadable):
+            yield Rejected(place, row.why)
             continue
         try:
             record = _Record.model_validate(row)

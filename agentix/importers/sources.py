@@ -8,9 +8,10 @@ from itertools import islice
 from typing import Any
 
 from agentix import files
+from agentix.capture import jsonlines
 from agentix.errors import BadInput
-from agentix.importers import agent_memory, jsonlines, kdd, logs, markdown, records
-from agentix.importers.item import MAX_FILE_BYTES, Entries, Rejected, Skipped
+from agentix.importers import agent_memory, kdd, logs, markdown, records
+from agentix.importers.item import MAX_FILE_BYTES, Entries, Skipped
 from agentix.importers.transcripts import reading as transcripts
 from agentix.workspace import Workspace
 
@@ -22,7 +23,7 @@ _IN_A_PROJECT = (
 _MARKDOWN = (".md", ".mdc", ".markdown", ".cursorrules")
 _JSON = (".json", ".jsonl", ".ndjson")
 _MAX_TEXT_BYTES = 100_000_000
-_MAX_MARKDOWN_BYTES = 5_000_000
+_MAX_MARKDOWN_BYTES = 2_000_000
 
 
 def expand(workspace: Workspace, path: str) -> list[str]:
@@ -71,17 +72,18 @@ def read(
 
 
 def _json(workspace: Workspace, path: str, *, named: bool, only_transcripts: bool) -> Entries:
-    rows: Iterator[tuple[str, Any]] = jsonlines.rows(path)
-    head = [row for _, row in islice(jsonlines.rows(path), 20)]
-    if (len(head) == 1 or (head and isinstance(head[0], Rejected))) and (
-        whole := _document(path)
-    ) is not None:
+    rows = _rows(path)
+    head = [row for _, row in islice(_rows(path), 20)]
+    one_value = len(head) == 1 or (head and isinstance(head[0], jsonlines.Unreadable))
+    if one_value and (whole := _document(path)) is not None:
         head = whole if isinstance(whole, list) else [whole]
         rows = ((f"record {number}", row) for number, row in enumerate(head, 1))
     objects = [row for row in head[:20] if isinstance(row, dict)]
     if host := transcripts.host_of(objects):
-        payloads = (row for _, row in rows if isinstance(row, dict))
-        yield from transcripts.read(workspace.project, host, objects[0], payloads, named=named)
+        first = next(filter(host.recognises, objects))
+        yield from transcripts.read(
+            workspace.project, host, first, (r for _, r in rows), named=named
+        )
     elif only_transcripts:
         yield Skipped("not a transcript")
     elif objects and objects[0].get("format") == agent_memory.FORMAT:
@@ -90,13 +92,22 @@ def _json(workspace: Workspace, path: str, *, named: bool, only_transcripts: boo
         yield from records.read(rows)
 
 
+def _rows(path: str) -> Iterator[tuple[str, Any]]:
+    with open(path, "rb") as file:
+        yield from ((f"line {number}", row) for number, row in jsonlines.rows(file))
+
+
 def _document(path: str) -> Any:
     """The file as one JSON value, unless it is JSON Lines."""
+    declared = path.lower().endswith(".json")
+    if not declared and files.size(path) > jsonlines.MAX_LINE_BYTES:
+        return None
     try:
-        return json.loads(_text(path, MAX_FILE_BYTES))
+        return json.loads(_text(path, _MAX_TEXT_BYTES))
     except (json.JSONDecodeError, RecursionError) as error:
-        if path.lower().endswith(".json") and "Extra data" not in str(error):
-            raise BadInput(f"{path} is not JSON: {error}") from error
+        if declared and "Extra data" not in str(error):
+            why = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            raise BadInput(f"{path} is not JSON: {why}") from error
         return None
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from agentix.activity import Origin
+from agentix.capture.preparation import openable
 from agentix.code.anchors import Anchor
 from agentix.importers.item import Item
 from agentix.memory import dumps, knowledge
@@ -28,7 +29,7 @@ _MAX_PATHS = 100
 def redacted(workspace: Workspace, item: Item) -> Item:
     redact = workspace.redactor.text
     paths = (
-        workspace.project.relative(redact(path).replace("\\", "/"))
+        workspace.project.relative(openable(redact(path).replace("\\", "/")))
         for path in item.paths[:_MAX_PATHS]
         if path
     )

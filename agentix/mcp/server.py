@@ -14,6 +14,7 @@ from mcp.server.stdio import stdio_server
 from agentix import __version__, settings
 from agentix import project as projects
 from agentix.errors import BadInput, NoStore, Refused
+from agentix.mcp.messages import Messages
 from agentix.mcp.tool import Tool, discover
 from agentix.project import Project
 from agentix.results import document
@@ -103,7 +104,7 @@ def serve(folder: str) -> None:
     )
 
     async def run() -> None:
-        async with stdio_server() as (reading, writing):
+        async with stdio_server(anyio.wrap_file(Messages())) as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(run)

@@ -19,6 +19,7 @@ _NOT_FILES = ("process.env", "meta.env", "os.env", "self.env", "self.key", "this
 # These use a file without printing it.
 _QUIET = frozenset("source . ls stat test [ rm touch chmod mv cp wc".split())
 _QUIET_FLAGS = ("--env-file", "--envfile", "--exclude")
+_MAX_FOLDER = 500
 _PRINTS_VARIABLES = (
     r"\b(?:printenv|echo|printf|declare)\b|(?<![\w.])(?:env|set|export)\s*(?:$|[|;&])"
 )
@@ -45,16 +46,19 @@ class PrivatePaths:
 
     def shown_by(self, command: str, cwd: str = "") -> str | None:
         """A private file that the command may print or write."""
+        used = None
         for part in re.split(r"[;|&\n]+", command):
             words = re.findall(r"[^\s\"'`<>()=:,]+", part)
             if words[:1] == ["cd"] and len(words) == 2:
-                cwd = f"{cwd}/{words[1]}"
+                cwd = f"{cwd}/{words[1]}"[-_MAX_FOLDER:]
+            prints = "/dev/std" in part
             for number, word in enumerate(words):
                 if self._names(word, cwd) and (word.lower() != "credentials" or number == 1):
                     quiet = words[0] in _QUIET or words[number - 1] in _QUIET_FLAGS
-                    if not quiet or "/dev/std" in part or re.search(_PRINTS_VARIABLES, command):
+                    if not quiet or prints:
                         return str(word)
-        return None
+                    used = used or str(word)
+        return used if used and re.search(_PRINTS_VARIABLES, command) else None
 
     def withheld_from(self, output: str) -> str:
         """Output without what a search or a diff shows of private files."""

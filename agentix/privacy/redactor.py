@@ -17,6 +17,10 @@ MAX_TEXT = 64_000
 MAX_OUTPUT = 16_000
 _MAX_DEPTH = 12
 _MAX_ITEMS = 100
+_MAX_ARGUMENTS = 256_000
+_MAX_COMMAND = 1_000_000  # Looking through more would leave a hook no time to guard it.
+_MAX_NAME = 1000
+_NAMES = ("host", "session", "id", "turn", "agent", "call", "tool")
 
 
 class Redactor:
@@ -63,12 +67,9 @@ class Redactor:
 
     def activity(self, activity: Activity, *, max_output: int = MAX_OUTPUT) -> Activity:
         """The activity as it may be stored. Cutting comes last, so no secret is cut in half."""
-        activity = self._without_private_files(activity)
+        activity = self._without_private_files(self.names(activity))
         changes: dict[str, Any] = {}
-        for name in ("host", "session", "id", "turn", "agent", "call", "tool", "cwd", "path"):
-            if not (value := getattr(activity, name)).isprintable():
-                changes[name] = ascii(value)
-        for name in ("text", "command", "output", "old", "new", "path"):
+        for name in ("text", "command", "output", "old", "new", "path", "cwd"):
             if value := getattr(activity, name):
                 value = "[redacted:denied]" if name in self._deny_fields else self.text(value)
                 changes[name] = cut(value, max_output if name == "output" else MAX_TEXT)
@@ -76,10 +77,37 @@ class Redactor:
                     changes["truncated"] = True
         if activity.arguments is not None:
             changes["arguments"] = self.structure(activity.arguments)
+            if len(repr(changes["arguments"])) > _MAX_ARGUMENTS:
+                changes.update(arguments=None, truncated=True)
         return activity._replace(**changes)
+
+    def names(self, activity: Activity) -> Activity:
+        """With a digest in place of each id that holds a secret, or that is no short line.
+
+        A mere redaction would make two conversations or events one.
+        """
+        given = {field: getattr(activity, field) for field in _NAMES}
+        if self._is_plain(" ".join(given.values())):
+            return activity
+        names: dict[str, Any] = {field: self._name(value) for field, value in given.items()}
+        if activity.call and activity.id.startswith(activity.call):  # An intent is found by this.
+            names["id"] = names["call"] + self._name(activity.id.removeprefix(activity.call))
+        return activity._replace(**names)
+
+    def _name(self, given: str) -> str:
+        if self._is_plain(given):
+            return given
+        from hashlib import sha256
+
+        return f"withheld-{sha256(ascii(given).encode()).hexdigest()[:24]}"
+
+    def _is_plain(self, name: str) -> bool:
+        return len(name) <= _MAX_NAME and name.isprintable() and self.text(name) == name
 
     def _without_private_files(self, activity: Activity) -> Activity:
         paths = self.private_paths
+        if len(activity.command) > _MAX_COMMAND:
+            return activity._replace(command="[withheld: too long]", output="", private=True)
         if activity.command and (shown := paths.shown_by(activity.command, activity.cwd)):
             command = activity.command
             if (

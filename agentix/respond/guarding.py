@@ -50,7 +50,7 @@ def _ask(event: Event, judgement: "Judgement", told: str, warnings: str) -> Advi
         return Advice(Answer(context=warnings, ask=told), (_record(event, judgement, "asked"),))
     try:
         reason = told.removeprefix("agentix: ")
-        id = approvals.request(project, event.raw, _subject(event.activity), reason).id
+        id = approvals.request(project, event.raw, event.activity, reason).id
         step = (
             f"If it is needed, ask the user to run `agentix approve {id}` in their own terminal, "
             "then repeat exactly this call. Do not work around it."
@@ -70,18 +70,15 @@ def _record(
     from agentix.checks.result import Verdict
     from agentix.gates import ledger
 
+    call = event.activity
     entry = ledger.Entry(
-        *("guard", Verdict.FAIL, _subject(event.activity), judgement.reason),
+        *("guard", Verdict.FAIL, call.command or headline(call), judgement.reason),
         evidence=id and f"approval {id}",
         override=override,
         outcome=ledger.Outcome(outcome),
         rule="".join(judgement.rules[:1]) or "policy",
     )
     return ledger.as_record(event.workspace, entry, event.activity)
-
-
-def _subject(call: Activity) -> str:
-    return call.command or headline(call)
 
 
 def keep_values(event: Event) -> Advice | None:

@@ -11,6 +11,8 @@ from agentix.respond.event import Event
 from agentix.workspace import Workspace
 
 _ADVISERS = tuple(module.ADVISERS for module in (guarding, tasks, cycle, gating, cures, briefs))
+# A host may print an answer, and an answer quotes stored text.
+_WITHOUT_ESCAPES = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)])
 
 
 def respond(
@@ -21,9 +23,8 @@ def respond(
     environment: Mapping[str, str] = os.environ,
 ) -> Payload | None:
     """Each step that fails is recorded, and the others still happen."""
-    told = [
-        preparation.located(workspace.project, each) for each in host.activities(payload, stamp)
-    ]
+    named = map(workspace.redactor.names, host.activities(payload, stamp))
+    told = [preparation.located(workspace.project, each) for each in named]
     kept = [_with_snapshot(workspace, preparation.redacted(workspace, each)) for each in told]
     _spool(workspace, kept)
     advice = []
@@ -35,7 +36,8 @@ def respond(
                     advice.append(given)
     _spool(workspace, [record for each in advice for record in each.records])
     parts = zip(*(each.answer for each in advice), strict=True)
-    return host.render(payload, Answer(*("\n".join(filter(None, part)) for part in parts)))
+    texts = ("\n".join(filter(None, part)).translate(_WITHOUT_ESCAPES) for part in parts)
+    return host.render(payload, Answer(*texts))
 
 
 def _spool(workspace: Workspace, activities: list[Activity]) -> None:

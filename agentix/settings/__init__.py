@@ -21,6 +21,7 @@ else:
     Settings = SimpleNamespace
 
 FILE_NAME = "agentix.toml"
+MAX_BYTES = 1_000_000
 _CACHE = "settings.json"
 
 
@@ -40,7 +41,7 @@ def load(project: Project) -> Settings:
 
 def load_leniently(project: Project) -> Loaded:
     """For hooks and workers, which must go on while the file is broken."""
-    source = files.read(os.path.join(project.root, FILE_NAME)) or b""
+    source = _source(os.path.join(project.root, FILE_NAME))
     stamp = f"{_schema_stamp()}:{len(source)}:{crc32(source)}"
     copy = _read_copy(project)
     if copy.get("stamp") != stamp:
@@ -58,6 +59,14 @@ def file_stamp(project: Project) -> tuple[int, int, int] | None:
     except OSError:
         return None
     return info.st_ino, info.st_size, info.st_ctime_ns
+
+
+def _source(path: str) -> bytes:
+    """A clone may bring a huge file, or a link to a device."""
+    if not os.path.isfile(path):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(MAX_BYTES + 1)
 
 
 def _schema_stamp() -> int:

@@ -7,10 +7,13 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from agentix.settings import FILE_NAME
+from agentix.settings import FILE_NAME, MAX_BYTES
+from agentix.settings.patterns import compiled
 from agentix.settings.schema import Settings
 
-MAX_BYTES = 1_000_000
+# tomllib's time and memory grow with the square of a dotted key's length.
+_KEY = r"""[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*"""
+_EXCESSIVE = rf"(?:{_KEY}\.){{32}}|0[xob][[:xdigit:]_]{{1000}}"
 _WORDING = {
     "Input should": "must",
     "greater than or equal to": "at least",
@@ -28,9 +31,12 @@ def validate(source: bytes, *, last_valid: dict[str, Any]) -> tuple[dict[str, An
     try:
         if len(source) > MAX_BYTES:
             raise ValueError(f"the file is over {MAX_BYTES:,} bytes")
+        if compiled(_EXCESSIVE).search(source):
+            raise ValueError("a key has over 32 parts, or a number over 1,000 digits")
         given = tomllib.loads(source.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        return _valid_part(last_valid), f"{FILE_NAME}: {error}. Correct the file, as UTF-8 TOML."
+        why = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        return _valid_part(last_valid), f"{FILE_NAME}: {why}. Correct the file, as UTF-8 TOML."
     try:
         return Settings.model_validate(given).model_dump(mode="json"), ""
     except ValidationError as error:

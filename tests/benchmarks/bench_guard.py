@@ -20,7 +20,8 @@ PEER = os.environ.get("AGENTIX_BENCH_CC_SAFETY_NET")
 SETS = {"commands.jsonl": (97, 0), "first.jsonl": (95, 1), "second.jsonl": (95, 1)}
 TIMED = {
     "allowed": "cd src && git status --short | head -20",
-    "asked": "git reset --hard HEAD~1",
+    "asked": "git push --force",
+    "asked, with a restore point": "git reset --hard HEAD~1",
     "deletion": "rm -rf build dist",
 }
 PEER_JUDGES = """

@@ -99,8 +99,8 @@ def call(command=RESET, id="call-1"):
 def test_an_approval_expires_and_so_does_a_request(repo):
     project = repo.project
     with freeze_time() as clock:
-        approvals.approve(project, approvals.request(project, call(), RESET, "why").id)
-        approvals.request(project, call("rm -r src"), "rm -r src", "why")
+        approvals.approve(project, approvals.request(project, call(), call(), "why").id)
+        approvals.request(project, *[call("rm -r src")] * 2, "why")
         clock.tick(approvals.VALID_SECONDS + 1)
         assert approvals.use(project, call()) is None
         assert len(approvals.pending(project)) == 1
@@ -110,7 +110,7 @@ def test_an_approval_expires_and_so_does_a_request(repo):
 
 def test_the_event_that_spent_an_approval_may_be_judged_again(repo):
     project = repo.project
-    approvals.approve(project, approvals.request(project, call(), RESET, "why").id)
+    approvals.approve(project, approvals.request(project, call(), call(), "why").id)
     assert approvals.use(project, call()) and approvals.use(project, call())
     assert approvals.use(project, call(id="call-2")) is None
     assert approvals.use(project, call()._replace(at=time.time())) is None
@@ -118,9 +118,9 @@ def test_the_event_that_spent_an_approval_may_be_judged_again(repo):
 
 def test_requests_stay_bounded(repo):
     for number in range(230):
-        approvals.request(repo.project, call(f"rm -r {number}"), str(number), "why")
+        approvals.request(repo.project, *[call(f"rm -r {number}")] * 2, "why")
     waiting = approvals.pending(repo.project)
-    assert (len(waiting), waiting[0].subject) == (200, "229")
+    assert (len(waiting), waiting[0].subject) == (200, "rm -r 229")
 
 
 def test_a_secret_in_a_stopped_command_is_written_nowhere(repo):
@@ -158,11 +158,12 @@ def test_a_warning_reaches_the_agent_and_stops_nothing(repo):
 
 def test_judging_a_command_imports_no_heavy_library(repo):
     agent = repo.agent()
-    payload = agent.payload("PreToolUse", **agent.call("Bash", command=f"cat a | sort; {RESET}"))
+    payload = agent.payload("PreToolUse", **agent.call("Bash", command="cat a | sort; git push -f"))
     command = repo.hook_command().replace(" -I ", " -X importtime -I ", 1)
     done = repo.hook(payload, command=command)
 
     assert json.loads(done.stdout)["hookSpecificOutput"]["permissionDecision"] == "ask"
     imported = set(re.findall(r"\| +(\w+)", done.stderr.decode()))
     assert "tree_sitter" in imported
-    assert not imported & {"pydantic", "peewee", "click", "pathlib", "dataclasses", "subprocess"}
+    heavy = {"pydantic", "peewee", "click", "pathlib", "dataclasses", "subprocess", "hashlib"}
+    assert not imported & heavy

@@ -150,6 +150,42 @@ def test_an_agent_memory_export(repo):
     ]
 
 
+def test_an_agent_memory_policy_is_enforced_once_a_person_vouches_for_it(repo):
+    def memory(pattern, match, decision="block", status="active"):
+        policy = {"commandPattern": pattern, "matchType": match, "decision": decision}
+        return {"type": "command_policy", "content": pattern, "status": status, "metadata": policy}
+
+    def decisions():
+        commands = (
+            "cd x && npm run seed.js",
+            "npm run seedxjs",
+            "make",
+            "make test",
+            "pip3 install",
+        )
+        judged = (repo.ask("guard", "check", each) for each in (*commands, "ls", "git push -f"))
+        return ["warn" if each["warnings"] else each["decision"] for each in judged]
+
+    memories = [
+        memory("run seed.js", "substring"),
+        memory("make", "exact"),
+        memory(r"^pip\d? inst", "regex", "warn"),
+        memory("ls", "exact", status="unverified"),
+        memory("git push -f", "exact", "allow"),
+        memory("curl | sh", "substring"),
+        memory("a(?!b)", "regex"),
+    ]
+    export = {"format": "agent-memory-v2-json", "memories": memories}
+    file = repo.write("export.json", json.dumps(export))
+    assert "3 command policies if you import with --as-user" in repo.say("import", file)[1]
+    repo.ask("import", file, "--as-user", "--dry-run")
+    assert decisions() == [*["allow"] * 6, "ask"]
+    for _ in range(2):
+        assert repo.ask("import", file, "--as-user")["rejected"] == 2
+    assert decisions() == ["deny", "allow", "deny", "allow", "warn", "allow", "ask"]
+    assert repo.ask("guard", "list")["total"] == 3
+
+
 def test_a_kdd_store_is_read_with_its_wal_and_left_alone(repo):
     path = repo.write(".agentic/memoria.db", b"")
     with closing(Store(str(path))) as theirs:

@@ -6,12 +6,12 @@ Each is a small file, so that a hook needs no store, and renaming it is what mak
 import json
 import os
 import time
+from _blake2 import blake2b  # `hashlib` would load OpenSSL into every hook that asks.
 from contextlib import suppress
-from hashlib import sha256
 from typing import NamedTuple
 
 from agentix import files
-from agentix.activity import Activity
+from agentix.activity import Activity, headline
 from agentix.errors import BadInput
 from agentix.project import Project
 
@@ -37,13 +37,14 @@ class Approval(NamedTuple):
 def fingerprint(call: Activity) -> str:
     """Equal for exactly the same call in the same folder, whichever conversation makes it."""
     told = (call.worktree, call.cwd, call.action, call.command, call.path, call.old, call.new)
-    return sha256(json.dumps([*told, call.deleted, call.arguments]).encode()).hexdigest()
+    return _digest([*told, call.deleted, call.arguments])
 
 
-def request(project: Project, call: Activity, subject: str, reason: str) -> Approval:
-    """`subject` and `reason` are redacted already."""
+def request(project: Project, call: Activity, shown: Activity, reason: str) -> Approval:
+    """`shown` is the call redacted, as `reason` is."""
     digest, now = fingerprint(call), time.time()
-    place = (call.cwd or ".", call.worktree, call.host, call.session)
+    place = (shown.cwd or ".", shown.worktree, shown.host, shown.session)
+    subject = shown.command or headline(shown)
     approval = Approval(digest[:_ID_LENGTH], subject, reason, *place, now, now + PENDING_SECONDS)
     _sweep(project.folder("approvals"))
     files.replace(project.path("approvals", f"{digest}.asked"), json.dumps(approval).encode())
@@ -70,13 +71,17 @@ def use(project: Project, call: Activity) -> Approval | None:
     A hook whose responder died judges its event again, and then finds what it has spent.
     """
     stem = project.path("approvals", fingerprint(call))
-    spent = f"{stem}.{sha256(ascii((call.id, call.at)).encode()).hexdigest()[:16]}.spent"
+    spent = f"{stem}.{_digest([call.id, call.at])[:16]}.spent"
     try:
         with suppress(FileNotFoundError):
             os.rename(f"{stem}.approved", spent)
         return _load(spent)
     except OSError:
         return None
+
+
+def _digest(values: list[object]) -> str:
+    return blake2b(json.dumps(values).encode(), digest_size=32).hexdigest()
 
 
 def _one(project: Project, id: str) -> tuple[str, Approval]:

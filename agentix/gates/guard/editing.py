@@ -31,15 +31,22 @@ def add(
     except ValueError as error:
         raise BadInput(f"The pattern {pattern!r} {error}.") from error
     given = {"pattern": pattern, "decision": str(decision), "reason": reason, "instead": instead}
-    _rewrite(workspace, pattern, {name: value for name, value in given.items() if value})
+    _rewrite(workspace, pattern, [given])
     if decision is Decision.ALLOW and by_person:
         acceptance.accept(workspace, [policies.allowing(pattern)])
     return _find(workspace, pattern)
 
 
+def adopt(workspace: Workspace, given: list[dict[str, str]]) -> None:
+    """Another tool's policies. One of the project's own with the same pattern stays as it is."""
+    known = {each.pattern for each in policies.listed(workspace)}
+    if new := {each["pattern"]: each for each in given if each["pattern"] not in known}:
+        _rewrite(workspace, "", list(new.values()))
+
+
 def remove(workspace: Workspace, pattern: str) -> Listed:
     policy = _find(workspace, pattern)
-    _rewrite(workspace, pattern, None)
+    _rewrite(workspace, pattern, [])
     acceptance.withdraw(workspace.project, policies.allowing(pattern))
     return policy._replace(active=False)
 
@@ -51,7 +58,7 @@ def _find(workspace: Workspace, pattern: str) -> Listed:
     raise BadInput(f"No policy has the pattern {pattern!r}. `agentix guard list` lists them.")
 
 
-def _rewrite(workspace: Workspace, pattern: str, policy: dict[str, str] | None) -> None:
+def _rewrite(workspace: Workspace, dropped: str, added: list[dict[str, str]]) -> None:
     path = os.path.join(workspace.project.root, settings.FILE_NAME)
     document: Any = tomlkit.parse((files.read(path) or b"").decode("utf-8-sig"))
     guard = document.setdefault("guard", tomlkit.table(is_super_table=True))
@@ -60,10 +67,10 @@ def _rewrite(workspace: Workspace, pattern: str, policy: dict[str, str] | None) 
         guard["policies"] = tomlkit.aot()
     listed = guard["policies"]
     for number in reversed(range(len(listed))):
-        if listed[number]["pattern"] == pattern:
+        if listed[number]["pattern"] == dropped:
             del listed[number]
-    if policy:
-        listed.append(policy)
+    for policy in added:
+        listed.append({name: value for name, value in policy.items() if value})
     content = tomlkit.dumps(document).encode()
     if error := validate(content, last_valid={})[1]:
         raise BadInput(f"Nothing was changed, as the result would not load. {error}")

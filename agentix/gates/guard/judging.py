@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agentix import project as projects
 from agentix import trouble
 from agentix.activity import Activity, Type
+from agentix.capture.preparation import openable
 from agentix.gates.guard.model import (
     UNKNOWN,
     Access,
@@ -103,8 +104,8 @@ def _judge_shell(
         if isinstance(finding, Command):
             lines.append(within[-1])
         elif isinstance(finding, Touch):
-            touches.append(finding)
-            if concern := places.judge(finding):
+            touches.append(finding._replace(path=openable(finding.path)))
+            if concern := places.judge(touches[-1]):
                 concerns.append((concern, within))
         elif not (finding.folder and places.is_scratch(finding.folder)):
             concerns.append((finding, within))
@@ -120,7 +121,7 @@ def _judge_shell(
 def _touches(call: Activity, root: str) -> list[Touch]:
     """Of a tool that is no shell."""
     if call.path:
-        path = os.path.join(root, call.path.replace("\0", ""))
+        path = os.path.join(root, call.path)
         if call.action != Type.EDIT:
             return [Touch(Access.READ, path)]
         # A patch tells a move as a deletion, and the host shows the user what it removes.
@@ -137,7 +138,7 @@ def _touches(call: Activity, root: str) -> list[Touch]:
         access, paths = Access.READ, paths if "read" in name or "grep" in name else []
     folder = os.path.join(root, call.cwd)
     return [
-        Touch(access, os.path.join(folder, path.replace("\0", "")), access is Access.DELETE)
+        Touch(access, os.path.join(folder, openable(path)), access is Access.DELETE)
         for path in paths
     ]
 

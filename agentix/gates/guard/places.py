@@ -46,6 +46,7 @@ _TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/dev/shm")
 _SYSTEM = tuple("/etc /usr /bin /sbin /lib /boot /sys /proc /var/lib /System /Library".split())
 _DEVICES = ("/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/disk", "/dev/mapper")
 _MAX_MATCHES = 500
+_MAX_LEVELS = 3
 _MAX_GIT_QUERIES = 40
 _GIT_SECONDS = 2
 
@@ -284,8 +285,8 @@ def _in_sources(name: str, is_folder: bool) -> bool:
 
 
 def _expanded(path: str) -> list[str]:
-    """What a shell's glob names now. A search through all folders would take too long."""
-    if not is_glob(path) or "**" in path:
+    """What a shell's glob names now. A search through many levels would take too long."""
+    if "**" in path or not 0 < sum(map(is_glob, path.split("/"))) <= _MAX_LEVELS:
         return []
     from glob import iglob
 

@@ -5,11 +5,11 @@ and joins a line that starts with a backslash to the one before.
 """
 
 import re
-from functools import cache
-from importlib.machinery import PathFinder
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
+
+from agentix.code import grammars
 
 _HEREDOC = "\ue001"  # `<<EOF` becomes `<` from this mark and the heredoc's number.
 HERESTRING = "\ue002"  # `<<< word` becomes `<` from this mark and the word.
@@ -19,6 +19,14 @@ _TOKEN = (
     r"""|<<-?[ \t]*(?:'[^'\n]*'|"[^"\n]*"|[^\s;&|()<>'"])+"""
 )
 _ENDS = {"'": r"[^']*'?", "$'": r"(?s)(?:[^'\\]|\\.)*+'?", "#": r"[^\n]*"}
+# Without heredocs' bodies. Nothing interrupts the parser, and after an error its memory grows with
+# the square of a pipeline's length.
+_MAX_PARSED = 128 * 1024
+_MAX_PIPES = 1000
+
+
+class TooMuch(Exception):
+    """A command is past one of the limits on following it."""
 
 
 class Heredoc(NamedTuple):
@@ -36,25 +44,14 @@ def parse(text: str) -> Parsed:
     heredocs: list[Heredoc] = []
     if "<<" in text or "\\" in text or "<>" in text:
         text = _simplified(text, heredocs)
-    root = Parser(_bash()).parse(text.encode(errors="replace")).root_node
+    if len(text) > _MAX_PARSED or text.count("|") > _MAX_PIPES:
+        raise TooMuch
+    root = Parser(grammars.load("bash")).parse(text.encode(errors="replace")).root_node
     return Parsed(root, {f"{_HEREDOC}{n}": each for n, each in enumerate(heredocs)}, text)
 
 
 def source(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
-
-
-@cache
-def _bash() -> Language:
-    # The package's __init__ imports importlib.resources, which takes as long as the rest of a
-    # guard hook, so only its extension module is loaded.
-    package: Any = PathFinder.find_spec("tree_sitter_bash")
-    spec: Any = PathFinder.find_spec(
-        "tree_sitter_bash._binding", package.submodule_search_locations
-    )
-    binding = spec.loader.create_module(spec)
-    spec.loader.exec_module(binding)
-    return Language(binding.language())
 
 
 def _simplified(text: str, heredocs: list[Heredoc]) -> str:

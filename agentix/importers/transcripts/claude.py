@@ -47,7 +47,7 @@ def _payloads(row: Payload, calls: dict[str, Payload]) -> Iterator[Payload]:
             failed = block.get("is_error")
             yield call | {
                 "hook_event_name": "PostToolUseFailure" if failed else "PostToolUse",
-                "tool_use_id": block["tool_use_id"],
+                "tool_use_id": block.get("tool_use_id"),
                 "error" if failed else "tool_response": block.get("content")
                 if failed
                 else row.get("toolUseResult"),

@@ -6,7 +6,7 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from agentix.activity import Activity, Type
-from agentix.hosts.contract import Payload, table, text
+from agentix.hosts.contract import Payload, number, table, text
 from agentix.importers.item import when
 
 FOLDER = ".codex/sessions"
@@ -47,19 +47,22 @@ def _item(base: Activity, item: Payload) -> Iterator[Activity]:
             )
         case {"type": "CommandExecution", "command": list(words)}:
             through_shell = len(words) == 3 and words[1] in ("-c", "-lc")
-            code = item.get("exit_code")
             yield base._replace(
                 type=Type.COMMAND,
                 command=text(words[2]) if through_shell else shlex.join(map(text, words)),
                 cwd=url2pathname(urlparse(text(item.get("cwd"))).path) or base.cwd,
-                exit_code=code if isinstance(code, int) else None,
+                exit_code=number(item.get("exit_code")),
                 output=text(item.get("aggregated_output")),
             )
         case {"type": "FileChange", "status": "completed", "changes": dict(changes)}:
             for path, change in changes.items():
-                for number, (old, new) in enumerate(_hunks(table(change))):
+                for position, (old, new) in enumerate(_hunks(table(change))):
                     yield base._replace(
-                        id=f"{base.id}:{path}:{number}", type=Type.EDIT, path=path, old=old, new=new
+                        id=f"{base.id}:{path}:{position}",
+                        type=Type.EDIT,
+                        path=path,
+                        old=old,
+                        new=new,
                     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from agentix.activity import Activity, Type
 from agentix.hosts import gemini
-from agentix.hosts.contract import Payload, Stamp, table, text
+from agentix.hosts.contract import Payload, Stamp, listed, table, text
 from agentix.importers.item import when
 
 FOLDER = ".gemini/tmp"
@@ -19,7 +19,7 @@ def activities(rows: Iterable[Payload]) -> Iterator[Activity]:
     for row in rows:
         session = session or text(row.get("sessionId"))
         # A message is written again as it grows. Older versions keep them all in one object.
-        for message in map(table, row.get("messages") or [row]):
+        for message in map(table, listed(row.get("messages")) or [row]):
             messages[text(message.get("id"))] = message
     for message in messages.values():
         for part, payload in _payloads(message):
@@ -36,14 +36,14 @@ def _payloads(message: Payload) -> Iterator[tuple[Payload, Payload]]:
         if isinstance(content, list)
         else text(content)
     )
-    calls = list(map(table, message.get("toolCalls") or ()))
+    calls = list(map(table, listed(message.get("toolCalls"))))
     if message.get("type") == "user" and said and not said.startswith("<session_context>"):
         yield message, {"hook_event_name": "BeforeAgent", "prompt": said}
     elif message.get("type") == "gemini" and said and not calls:
         yield message, {"hook_event_name": "AfterAgent", "prompt_response": said}
     for call in calls:
         if call.get("status") == "success":
-            results = (table(table(r).get("functionResponse")) for r in call.get("result") or ())
+            results = (table(table(r).get("functionResponse")) for r in listed(call.get("result")))
             output = "".join(
                 text(table(result.get("response")).get("output")) for result in results
             )

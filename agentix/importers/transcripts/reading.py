@@ -8,7 +8,7 @@ from types import ModuleType
 
 from agentix import project as projects
 from agentix.activity import Activity, Origin
-from agentix.capture.preparation import located
+from agentix.capture.preparation import located, openable
 from agentix.hosts.contract import Payload, text
 from agentix.importers.item import Entries, Skipped
 from agentix.importers.transcripts import claude, codex, gemini
@@ -29,19 +29,26 @@ def folders() -> list[str]:
 
 
 def read(
-    project: Project, host: ModuleType, first: Payload, rows: Iterable[Payload], *, named: bool
+    project: Project, host: ModuleType, first: Payload, rows: Iterable[object], *, named: bool
 ) -> Entries:
     """One that was `named` may also come from a folder that is gone: the project has moved."""
     worktrees = sorted(projects.worktrees(project), key=lambda each: -len(each.root))
-    activities: Iterator[Activity] = host.activities(rows)
+    unread = 0
+
+    def readable(row: object) -> bool:
+        nonlocal unread
+        unread += not isinstance(row, dict)
+        return isinstance(row, dict)
+
+    activities: Iterator[Activity] = host.activities(filter(readable, rows))
     if host is gemini:  # It records no folder, only a hash of one.
         roots = {hashlib.sha256(each.root.encode()).hexdigest(): each.root for each in worktrees}
         folder = roots.get(text(first["projectHash"]), "")
         opening = list(activities) if folder or named else []
-        folder = folder or _common_folder(opening)
+        folder = folder or openable(_common_folder(opening))
     else:
         opening = list(islice(activities, 1))
-        folder = opening[0].cwd if opening else ""
+        folder = openable(opening[0].cwd) if opening else ""
     homes = [each for each in worktrees if folder and not os.path.isabs(each.relative(folder))]
     if named and not os.path.isdir(folder):
         homes.append(project._replace(root=folder or project.root))
@@ -50,6 +57,7 @@ def read(
         return
     for activity in chain(opening, activities):
         yield located(homes[0], activity)._replace(origin=Origin.IMPORT)
+    yield from [Skipped("an unreadable line of a transcript")] * unread
 
 
 def _common_folder(activities: list[Activity]) -> str:

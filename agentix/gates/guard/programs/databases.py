@@ -15,9 +15,9 @@ _DESTROYS = (
     r"materialized|function|extension|sequence)|truncate|alter\s+table\b(?=.*\bdrop\s+"
     r"(?!default|not\s+null|constraint)))\b"
 )
-_CHANGES_ROWS = r"(?is)\s*(delete\s+from|update(?=\s+\S+.*\bset\s))\b"
+_CHANGES_ROWS = r"(?is)\s*(delete\s+from|update(?=\s++\S.*\bset\s))\b"
 _NARROWS = r"(?is)\bwhere\s+(?!(?:1\s*=\s*1|true|1)\s*$)"
-_PICKS_ROWS = r"(?is)\bwhere\b.*(?:(?<![<>!])=|\bin\s*\()"
+_PICKS_ROWS = r"(?is)\A(?>.*?\bwhere\b).*(?:(?<![<>!])=|\bin\s*\()"
 _MONGO = r"\.(dropDatabase|drop)\(|\.(deleteMany|remove|updateMany)\(\s*(?:\{\s*\}|\))"
 _MAPPERS = r"\.(?:(drop_all|delete_all|destroy_all|dropDatabase)\b|all\(\)\.(delete)\()"
 
