@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from agentix.cli.options import PATH, Number, budget_option, since_option, targets_argument
 from agentix.cli.reporting import (
     by_status,
     json_option,
@@ -29,15 +30,7 @@ if TYPE_CHECKING:
     from agentix.recall.code_map import Map
     from agentix.recall.code_pack import Context, Inspection
 
-_target_argument = click.argument("given", metavar="TARGET")
-_budget_option = partial(
-    click.option,
-    "--budget",
-    type=click.IntRange(1, 10_000_000),
-    metavar="TOKENS",
-    show_default=True,
-    help="The most to print.",
-)
+_target_argument = click.argument("given", type=PATH, metavar="TARGET")
 
 
 @click.group()
@@ -72,7 +65,7 @@ def _show_symbols(page: Page[Symbol]) -> None:
 
 
 @code.command()
-@click.argument("path")
+@click.argument("path", type=PATH)
 @limit_option(1000)
 @reports(_show_symbols)
 def symbols(path: str, limit: int) -> Page[Symbol]:
@@ -112,8 +105,8 @@ def _show_map(result: "Map") -> None:
 
 
 @code.command("map")
-@click.argument("folder", default=".")
-@_budget_option(default=1000)
+@click.argument("folder", type=PATH, default=".")
+@budget_option(1000)
 @reports(_show_map)
 def map_(folder: str, budget: int) -> "Map":
     """Show the most central symbols of a folder."""
@@ -159,7 +152,7 @@ def _show_context(result: "Context") -> None:
 
 @code.command()
 @_target_argument
-@_budget_option(default=4000)
+@budget_option(4000)
 @reports(_show_context)
 def context(given: str, budget: int) -> "Context":
     """Print a target's source, its main test and what surrounds it."""
@@ -206,16 +199,16 @@ def _show_affected(result: "Affected") -> None:
 
 
 @code.command()
-@click.argument("given", metavar="[TARGET]...", nargs=-1)
-@click.option("--since", metavar="REF", help="Everything that differs from this commit.")
-@click.option("--limit", type=click.IntRange(0), metavar="N", help="List at most N (all).")
+@targets_argument
+@since_option
+@click.option("--limit", type=Number(0), help="At most N items (all).")
 @reports(_show_affected)
-def affected(given: tuple[str, ...], since: str | None, limit: int | None) -> "Affected":
+def affected(targets: tuple[str, ...], since: str | None, limit: int | None) -> "Affected":
     """List the tests to run after a change, and the command that runs them."""
     from agentix.code.affected import asked
 
     here = workspace()
-    return asked(here, [target(here, each) for each in given], since=since, limit=limit)
+    return asked(here, [target(here, each) for each in targets], since=since, limit=limit)
 
 
 def _show_graph(result: "FileGraph") -> None:
@@ -235,13 +228,15 @@ def _show_graph(result: "FileGraph") -> None:
 
 
 @code.command()
-@click.argument("path", default=".")
+@click.argument("path", type=PATH, default=".")
 @click.option(
-    "--format", "form", type=click.Choice(["text", "json", "dot", "mermaid"]), default="text"
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "dot", "mermaid"]),
+    default="text",
+    help="How to print it (text).",
 )
-@click.option(
-    "--depth", type=click.IntRange(1), metavar="N", help="Join files by folder, N levels down."
-)
+@click.option("--depth", type=Number(1), help="Join files by folder, N levels down.")
 @limit_option(200)
 @json_option
 def graph(path: str, form: str, depth: int | None, limit: int, as_json: bool) -> int:

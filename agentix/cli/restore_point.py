@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from agentix.cli.options import Number
 from agentix.cli.reporting import limit_option, paged, reports, workspace
 from agentix.cli.terminal import listing, say
 from agentix.results import Page, age
@@ -76,7 +77,7 @@ def preview(id: str, limit: int) -> plan.Preview:
 @restore_point.command()
 @click.argument("id")
 @click.option("--expect", required=True, metavar="HASH", help="The preview's current hash.")
-@click.option("--token", type=int, help="Of your own lease on files that would change.")
+@click.option("--token", type=Number(0), help="Of your own lease on files that would change.")
 @reports(_show_applied)
 def apply(id: str, expect: str, token: int | None) -> object:
     """Go back to a point, after making a rescue point."""

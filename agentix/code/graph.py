@@ -132,6 +132,11 @@ class Graph:
         rows = self.index.cache.rows
         return sorted((path, name) for name in names for (path,) in rows(sql, f'["{name}'))
 
+    def is_test(self, target: Target) -> bool:
+        """Also a symbol in the `tests` module of a source file."""
+        inline = target.symbol and target.symbol.name.startswith(("tests.", "test."))
+        return target.path in (self.tests if inline else self.pure_tests)
+
     def edges(self, source: str) -> list[Edge]:
         return [Edge(source, *edge) for edge in self._edges.get(source, ())]
 

@@ -63,7 +63,7 @@ def impact_in(graph: Graph, target: Target, *, limit: int) -> Impact:
     named = {item.target.partition("::")[0] for item in uses}
     items = [*uses, *(item for item in _importers(graph, reached) if item.target not in named)]
     tests = graph.tests & reached.keys()
-    users = len(named - graph.pure_tests - {target.path})
+    users = len({use.target.partition("::")[0] for use in uses if not use.is_test} - {target.path})
     files = len((reached.keys() | named) - graph.pure_tests - {target.path})
     untested = not tests and not file_roles.is_document(target.path)
     known = Risk.LOW
@@ -90,7 +90,7 @@ def _uses(graph: Graph, target: Target) -> Iterator[Item]:
             if str(user) in seen or (distance > 1 and how is How.MAY_CALL):
                 continue
             seen.add(str(user))
-            is_test = user.path in graph.pure_tests
+            is_test = graph.is_test(user)
             yield Item(str(user), distance, f"{how} {used}", is_test)
             if user.symbol and not is_test and len(queue) < _MAX_FOLLOWED:
                 queue.append((user, distance + 1))

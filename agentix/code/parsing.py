@@ -98,21 +98,25 @@ def tree_of(path: str, source: bytes) -> "Tree | None":
     from tree_sitter import Parser
 
     # A parser of its own, as the service calls this from several threads.
-    return Parser(_grammar(language, path.rpartition(".")[2])).parse(source)
+    parser = Parser(_grammar(language, path.rpartition(".")[2]))
+    tree = parser.parse(source)
+    if tree.root_node.has_error and (mended := language.mended(source)) != source:
+        return min(tree, parser.parse(mended), key=lambda each: each.root_node.has_error)
+    return tree
 
 
-@cache
 def _grammar(language: Language, suffix: str) -> "Grammar":
-    from tree_sitter import Language as Grammar
+    from agentix.code import grammars
 
-    return Grammar(language.grammar(suffix)[0])
+    name, _, function = language.grammar(suffix)
+    return grammars.load(name, function)
 
 
 @cache
 def _query(language: Language, suffix: str) -> "Query":
     from tree_sitter import Query
 
-    return Query(_grammar(language, suffix), language.grammar(suffix)[1])
+    return Query(_grammar(language, suffix), language.grammar(suffix).query)
 
 
 def _definitions(language: Language, nodes: Iterable["Node"], code: Canonical) -> list[_Found]:
@@ -136,7 +140,7 @@ def _definitions(language: Language, nodes: Iterable["Node"], code: Canonical) -
 
 
 def _symbol(found: _Found, doc: str, data: bytes, code: Canonical) -> Symbol:
-    node, (_, _, first, body, _) = found.node, found.definition
+    node, first, body = found.node, found.definition.first, found.definition.body
     (start, end), outer = node.byte_range, first.start_byte
     header = outer if data.find(b"\n", outer, start) < 0 else start
     header_end = min(body.start_byte if body else found.end, header + 4 * _MAX_SIGNATURE)
@@ -211,7 +215,10 @@ def _names(
             name = _dotted(written)
             entry = known[written] = name, name.rpartition(".")[2] in loaders
         owner = owners.at(start)
-        used[owner.name if owner else ""].add(entry[0])
+        name = entry[0]
+        if owner and (own := owner.definition.receiver) and name.startswith(f"{own}."):
+            name = "self" + name.removeprefix(own)
+        used[owner.name if owner else ""].add(name)
         if entry[1] and node.parent:
             loading.append(node.parent)
     return {owner: sorted(names) for owner, names in sorted(used.items())}, loading

@@ -4,6 +4,7 @@ There is no type inference. A call on a receiver of unknown type is reported as 
 """
 
 import json
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import cache
@@ -15,6 +16,8 @@ from agentix.code.symbols import CALLABLE, Symbol
 
 _SELF = ("self", "this", "cls", "Self")
 _CONSTRUCTORS = ("__init__", "__new__", "constructor")
+_IN_PACKAGES = (".go", ".java")
+_MODULES = ("module", "namespace")
 _Seen = set[tuple[str, str]]
 
 
@@ -38,6 +41,7 @@ class References:
         self._stored = cache(self._load)
         self._symbols = cache(self._symbols_of)
         self._in_file = cache(self._from_file)
+        self._package = cache(self._package_of)
 
     def imported(self, path: str) -> Iterator[Target]:
         """The symbols of other files that a file names, in its imports or in calls through them."""
@@ -52,8 +56,7 @@ class References:
     def dependencies(self, target: Target) -> list[Use]:
         """What it calls and extends outside itself; for a file, the files that it imports."""
         if not target.symbol:
-            edges = self._graph.edges(target.path)
-            return [Use(Target(edge.target), How.IMPORTS) for edge in edges if edge.line]
+            return [Use(Target(path), how) for path, how in self._files_used(target.path).items()]
         found = {
             Use(used, how): None
             for owner, name, how in self._written(target.path)
@@ -68,19 +71,16 @@ class References:
         if target.symbol:
             uses = set(self._users(target, target.symbol))
         else:
-            edges = (
-                edge for path in graph.importers.get(target.path, ()) for edge in graph.edges(path)
-            )
             uses = {
-                Use(Target(e.source), How.IMPORTS)
-                for e in edges
-                if e.target == target.path and e.line
+                Use(Target(path), how)
+                for path in graph.importers.get(target.path, ())
+                if (how := self._files_used(path).get(target.path))
             }
         calling = {use.target.path for use in uses if use.how in (How.CALLS, How.EXTENDS)}
         order = list(How).index
         return sorted(
             (use for use in uses if use.how is not How.IMPORTS or use.target.path not in calling),
-            key=lambda use: (order(use.how), use.target.path in graph.pure_tests, str(use.target)),
+            key=lambda use: (order(use.how), graph.is_test(use.target), str(use.target)),
         )
 
     def resolve(self, path: str, owner: str, name: str) -> Target | None:
@@ -93,12 +93,18 @@ class References:
             if head in _SELF and is_type and rest:
                 return self._member(path, scope, rest, set())
             # Only in Java does a method see the members of its class without `this`.
-            if (not is_type or path.endswith((".java", ".rs"))) and (
-                inner := symbols.get(f"{scope}.{name}")
-            ):
+            sees = not is_type or path.endswith(".java") or (around and around.kind in _MODULES)
+            if sees and (inner := symbols.get(f"{scope}.{name}")):
                 return Target(path, inner)
             scope = scope.rpartition(".")[0]
         return self._in_file(path, name) if head else None
+
+    def _files_used(self, path: str) -> dict[str, How]:
+        """The files of one package need no import, so there the calls tell."""
+        used = {edge.target: How.IMPORTS for edge in self._graph.edges(path) if edge.line}
+        for target in self.imported(path) if path.endswith(_IN_PACKAGES) else ():
+            used.setdefault(target.path, How.CALLS)
+        return dict(sorted(used.items()))
 
     def _users(self, target: Target, symbol: Symbol) -> Iterator[Use]:
         owner, _, leaf = symbol.name.rpartition(".")
@@ -133,8 +139,18 @@ class References:
             elif target.symbol.kind == "method" and name.endswith(f".{wanted}"):
                 # A base class calls the methods that override its own.
                 overridden = used and name.startswith(_SELF) and self._inherits(target, used)
-                if overridden or (may and not used):
+                # Of `made.run()`, only the variable may have been found.
+                found = used and f"{used}".endswith((f".{wanted}", f":{wanted}"))
+                if overridden or (may and not found and not self._is_foreign(path, name)):
                     yield Use(user, How.MAY_CALL)
+
+    def _is_foreign(self, path: str, name: str) -> bool:
+        """It is called on a type, or on something that was imported from outside the project."""
+        if re.fullmatch(r"[A-Z][a-z]\w*\.\w+", name) and not path.endswith(".go"):
+            return True
+        ours = {alias for alias, _, _ in self._stored("bindings", path)}
+        aliases = {alias for _, _, alias, *_ in self._stored("imports", path)} - ours - {""}
+        return any(_within(name, alias) for alias in aliases)
 
     def _inherits(self, method: Target, other: Target) -> bool:
         assert method.symbol
@@ -173,9 +189,16 @@ class References:
         return None
 
     def _member(self, path: str, owner: str, name: str, seen: _Seen) -> Target | None:
-        if symbol := self._symbols(path).get(f"{owner}.{name}"):
-            return Target(path, symbol)
-        return self._inherited(path, owner, name, seen)
+        for file in self._package(path):
+            if symbol := self._symbols(file).get(f"{owner}.{name}"):
+                return Target(file, symbol)
+        home = next((file for file in self._package(path) if owner in self._symbols(file)), path)
+        return self._inherited(home, owner, name, seen)
+
+    def _package_of(self, path: str) -> list[str]:
+        """The files that may hold members of a type of this one."""
+        bindings = self._stored("bindings", path) if path.endswith(".go") else ()
+        return [path, *(file for _, _, files in bindings if path in files for file in files)]
 
     def _inherited(self, path: str, owner: str, name: str, seen: _Seen) -> Target | None:
         if (key := (path, f"{owner}:{name}")) in seen:
@@ -195,9 +218,9 @@ class References:
         return {symbol.name: symbol for symbol in self._graph.index.stored_symbols(path)}
 
     def _load(self, column: str, path: str) -> Any:
-        table, empty = ("link", "[]") if column == "bindings" else ("usage", "{}")
+        table = "link" if column == "bindings" else "usage"
         sql = f"SELECT {column} FROM {table} WHERE path = ?"
-        return json.loads(self._graph.index.cache.value(sql, path) or empty)
+        return json.loads(self._graph.index.cache.value(sql, path) or "{}")
 
 
 def _within(name: str, outer: str) -> bool:

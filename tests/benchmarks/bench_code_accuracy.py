@@ -8,14 +8,17 @@ TypeScript projects, joined as in PATH, and AGENTIX_BENCH_TSC the folder of the 
 import ast
 import json
 import os
+import re
 import subprocess
 import warnings
 from collections import Counter
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from agentix.code import languages, links
 from agentix.code.graph import Graph
 from agentix.code.index import CodeIndex
+from agentix.code.languages.contract import Import
 from tests.benchmarks.measure import report
 from tests.benchmarks.projects import cloned, named
 
@@ -106,7 +109,33 @@ def typescript(root, graph, compiler):
     share(f"{root.name}: tsc's imports, to the same file", sum(imports), len(imports), 99)
 
 
+def own_names(root, graph):
+    """How the project's own modules start, as its manifests and package lines declare."""
+    declared = {
+        "go.mod": r"^module (\S+)",
+        "Cargo.toml": r'^\[package\]\nname = "(.+)"',
+        ".java": r"^package ([\w.]+);",
+    }
+    names = {"crate", "self", "super", "mod"}
+    for ending, pattern in declared.items():
+        for path in (path for path in graph.files if path.endswith(ending)):
+            found = re.findall(pattern, (root / path).read_text(), re.M)
+            names |= {name.replace("-", "_") if ending == "Cargo.toml" else name for name in found}
+    return rf"\.|(?:{'|'.join(map(re.escape, names))})(?:$|[./: ])"
+
+
 def summary(root, graph):
+    layout, own, resolved = links.layout_of(graph.index), own_names(root, graph), []
+    for path, imports in graph.index.cache.rows("SELECT path, imports FROM usage"):
+        language = languages.of(path)
+        place = path if language.resolves_by_file else path.rpartition("/")[0]
+        for each in {
+            (m, at): Import(m, n, a, at) for m, n, a, at, _ in json.loads(imports)
+        }.values():
+            if each.line and re.match(own, each.module):
+                link = language.resolve(layout, place, each)
+                resolved.append(bool(link and link.files))
+    share(f"{root.name}: own imports that lead to a file", sum(resolved), len(resolved), None)
     symbols = graph.index.cache.value("SELECT count(*) FROM symbol")
     gaps = ", ".join(f"{n} {kind}" for kind, n in Counter(g.kind for g in graph.gaps).items())
     note = f"{symbols:,} symbols, {len(graph.tests)} test files, gaps: {gaps or 'none'}"

@@ -1,13 +1,62 @@
-"""Indexing ten copies of Django (AGENTIX_BENCH_DJANGO), against one."""
+"""Indexing and querying ten copies of Django (AGENTIX_BENCH_DJANGO), against one."""
 
+import os
 import shutil
+import subprocess
+import time
 from contextlib import closing
+from typing import NamedTuple
 
-from tests.benchmarks.bench_code import INDEX, measure
+from tests.benchmarks.bench_code import EDITED, add_function
 from tests.benchmarks.measure import report
 from tests.benchmarks.projects import cloned, named
+from tests.support import AGENTIX
 
 ONLY_BY_NAME = True
+TARGET = f"{EDITED}::slugify"
+QUERIES = (
+    ["find", "slugify"],
+    ["inspect", TARGET],
+    ["impact", TARGET],
+    ["affected", TARGET],
+    ["map"],
+    ["graph"],
+)
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # The peak of the largest process.
+
+
+def cost(repo, *arguments):
+    start = time.perf_counter()
+    command = [*AGENTIX, "code", *arguments]
+    with subprocess.Popen(command, cwd=repo.root, stdout=subprocess.DEVNULL) as process:
+        _, status, used = os.wait4(process.pid, 0)
+    assert status == 0, arguments
+    return Cost(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1e3)
+
+
+def costs(repo):
+    """Of the quickest of three runs, but for the cold index."""
+
+    def saved(number):
+        add_function(repo, f"added_{number}")
+        return cost(repo, "index")
+
+    def added(number):
+        repo.write(f"django/utils/added_{number}.py", "from django.utils import text\n")
+        return cost(repo, "index")
+
+    return {
+        "cold index": cost(repo, "index"),
+        "one changed file": min(map(saved, range(3))),
+        "one new file": min(map(added, range(3))),
+        "no change": min(cost(repo, "index") for _ in range(3)),
+        **{query[0]: min(cost(repo, *query) for _ in range(3)) for query in QUERIES},
+    }
 
 
 def run(scratch):
@@ -20,12 +69,11 @@ def run(scratch):
                 ignore = shutil.ignore_patterns(".git")
                 shutil.copytree(scratch / "1", repo.root / f"copy{number}", True, ignore)
             repo.git("add", "-A")
-            figures.append(measure(repo, INDEX, INDEX))
-    for name, one, ten in zip(figures[0]._fields, *figures, strict=True):
-        report(
-            f"{name}, ten times the files",
-            ten / one,
-            "x",
-            most=10,
-            note=f"{ten:.3g} against {one:.3g}",
+            figures.append(costs(repo))
+    for name, one in figures[0].items():
+        ten = figures[1][name]
+        note = ", ".join(
+            f"{small:.3g} to {large:.3g} {unit}"
+            for small, large, unit in zip(one, ten, ("s", "CPU s", "MB"), strict=True)
         )
+        report(f"{name}, ten times the files", ten.seconds / one.seconds, "x", most=10, note=note)

@@ -1,7 +1,8 @@
 """Test selection, judged by breaking random functions and running every test.
 
-AGENTIX_BENCH_TESTED names git checkouts with `src/` and `tests/`, such as click and flask,
+AGENTIX_BENCH_TESTED names git checkouts with `src/` and `tests/`, such as jinja and flask,
 joined as in PATH. AGENTIX_BENCH_PYTHON names a Python that has pytest and what their tests need.
+Each of the AGENTIX_BENCH_BREAKS costs one run of the whole suite. AGENTIX_BENCH_SEED draws others.
 """
 
 import ast
@@ -21,26 +22,34 @@ from tests.benchmarks.projects import cloned, named
 
 ONLY_BY_NAME = True
 BREAKS = int(os.environ.get("AGENTIX_BENCH_BREAKS", 30))
-PYTEST = "-m pytest -q --tb=no -rfE -p no:cacheprovider --continue-on-collection-errors tests"
+SEED = int(os.environ.get("AGENTIX_BENCH_SEED", 1))
+PYTEST = "-m pytest -q --tb=no -rfE -p no:cacheprovider --continue-on-collection-errors"
 USAGE_ERROR = 4  # A conftest could not be imported.
 
 
-def failing(repo, python, recording=None):
-    """The ids of the tests that fail."""
-    env = {**os.environ, "PYTHONPATH": str(repo.root / "src")}
-    command = [python, *PYTEST.split()]
+def failing(repo, python, recording=None, *, tests="tests", patience=None):
+    """The ids of the tests that fail. A file whose tests hang fails too."""
+    # In a shared temporary folder, pytest ends by deleting what other runs left there.
+    env = {**os.environ, "PYTHONPATH": str(repo.root / "src"), "TMPDIR": str(repo.root.parent)}
+    command = [python, *PYTEST.split(), tests]
     if recording:
         with record(repo.workspace, env) as recorded:
             done = run_tests(repo, [*command, *recorded.arguments], env | recorded.environment)
             assert recorded.save().tests, done.stdout + done.stderr
     else:
-        done = run_tests(repo, command, env)
+        try:
+            done = run_tests(repo, command, env, patience)
+        except subprocess.TimeoutExpired:
+            if tests.endswith(".py"):
+                return {tests}
+            each = [failing(repo, python, tests=t, patience=patience) for t in all_tests(repo)]
+            return set().union(*each)
     if done.returncode == USAGE_ERROR:
         return all_tests(repo)
     return set(re.findall(r"^(?:FAILED|ERROR) (tests/\S+)", done.stdout, re.M))
 
 
-def run_tests(repo, command, env):
+def run_tests(repo, command, env, patience=None):
     return subprocess.run(
         command,
         cwd=repo.root,
@@ -48,7 +57,7 @@ def run_tests(repo, command, env):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=180,
+        timeout=patience,
     )
 
 
@@ -80,16 +89,13 @@ def judge(plain, recorded, python):
         "x run",
     )
     counts, everything = Counter(), all_tests(plain)
-    for path, line, column in random.Random(1).sample(list(first_statements(plain)), BREAKS):
+    for path, line, column in random.Random(SEED).sample(list(first_statements(plain)), BREAKS):
         lines = path.read_text().split("\n")
         lines.insert(line - 1, " " * column + "raise RuntimeError('broken')")
         for repo in (plain, recorded):
             repo.write(path.relative_to(plain.root), "\n".join(lines))
-        try:
-            broken = {test.partition("::")[0] for test in failing(plain, python) - already}
-        except subprocess.TimeoutExpired:
-            print(f"  with {path.name}:{line} broken the tests hang, so no file counts as failing")
-            broken = set()
+        failed = failing(plain, python, patience=5 * (middle - start)) - already
+        broken = {test.partition("::")[0] for test in failed}
         counts.update(failing=len(broken), all=len(everything))
         for name, repo in (("imports", plain), ("recording", recorded)):
             tests = everything & set(affected(repo.workspace, since="HEAD").tests)

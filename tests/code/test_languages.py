@@ -111,7 +111,7 @@ EXPECTED = {
     ]),
     "a.jsx": (JAVASCRIPT, [
         ("total", "function", 1, 1, "exports.total = function (a)", ""),
-        ("Cart.clear", "function", 2, 2, "Cart.prototype.clear = function ()", ""),
+        ("Cart.clear", "method", 2, 2, "Cart.prototype.clear = function ()", ""),
         ("default", "function", 3, 3, "export default () =>", ""),
     ]),
 }  # fmt: skip
@@ -138,6 +138,26 @@ def test_symbols(path):
 def test_calls_and_bases(path, owner, calls, bases):
     outline = outline_of(path, EXPECTED[path][0])
     assert (outline.calls[owner], outline.bases.get("Cart")) == (calls, bases)
+
+
+@pytest.mark.parametrize(
+    ("path", "start"),
+    [
+        ("a.ts", "interface A {\n  <T>(a: T): B<T>\n  // Or:\n  <T>(): T[]\n  <T>(b: T): T\n}\n"),
+        ("a.ts", "export type * from './b'\nexport type * as c from './c'\n\n\n\n\n"),
+        ("a.tsx", 'const a = <a href="/?b=1&c_d=2" />\n\n\n\n\n\n'),
+    ],
+)
+def test_valid_source_that_the_grammar_lacks_is_read_whole(path, start):
+    outline = outline_of(path, start + "function last() {}")
+    assert not outline.partial
+    assert outline.symbols[-1][:3] == ("last", "function", 7)
+    assert len(outline.imports) == start.count(" from ")
+
+
+def test_a_rust_example_in_documentation_is_a_test():
+    assert outline_of("a.rs", "/// ```\n/// f();\n/// ```\npub fn f() {}").has_tests
+    assert not outline_of("a.rs", "/// Of `f`.\npub fn f() {}").has_tests
 
 
 @pytest.mark.parametrize("path", EXPECTED)

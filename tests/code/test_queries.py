@@ -145,10 +145,68 @@ def test_inspect_follows_re_exports_and_inheritance(shop):
             "p/A.java::A.f",
             "p/B.java::B.h",
         ),
+        (
+            {
+                "p/A.java": "package p; class A { static void f() {} }",
+                "q/B.java": "package q; import p.A; class B { void h() { run(A::f); } }",
+            },
+            "p/A.java::A.f",
+            "q/B.java::B.h",
+        ),
+        (
+            {
+                "a.js": "exports.f = () => 1",
+                "b.js": "var g = require('./a').f\nfunction h() { g() }",
+            },
+            "a.js::f",
+            "b.js::h",
+        ),
+        (
+            {
+                "a.js": "exports = module.exports = make\nfunction make() {}",
+                "index.js": "module.exports = require('./a')",
+                "b.js": "var shop = require('.')\nfunction h() { shop() }",
+            },
+            "a.js::make",
+            "b.js::h",
+        ),
+        (
+            {
+                "a.go": "package a\nfunc (k K) F() {}",
+                "b.go": "package a\ntype K struct{}\nfunc (me *K) H() { me.F() }",
+            },
+            "a.go::K.F",
+            "b.go::K.H",
+        ),
+        (
+            {"src/lib.rs": "fn f() {} struct K; impl K { fn f(&self) { f() } }"},
+            "src/lib.rs::f",
+            "src/lib.rs::K.f",
+        ),
     ],
 )
 def test_calls_resolve_in_each_language(project, files, target, user):
     assert (user, "calls") in related(project(files).ask("code", "inspect", target), "consumers")
+
+
+def test_only_a_receiver_of_unknown_type_may_call_a_method(project):
+    user = """const path = require('path'), { Text } = require('./a'), made = new Text()
+function variable() { made.parse() }
+function outside() { path.parse() }
+function builtin() { Date.parse() }
+"""
+    repo = project({"a.js": "function Text() {}\nText.prototype.parse = () => 1", "b.js": user})
+    result = repo.ask("code", "inspect", "a.js::parse")
+    assert related(result, "consumers") == [("b.js::variable", "may call")]
+
+
+def test_in_a_package_a_file_is_used_by_those_that_call_it(project):
+    bodies = {"a": "func A() {}", "b": "func B() { A() }", "c": ""}
+    repo = project({f"{name}.go": f"package p\n{body}" for name, body in bodies.items()})
+    assert [(i["target"], i["reason"]) for i in repo.ask("code", "impact", "a.go")["items"]] == [
+        ("b.go", "calls a.go"),
+        ("c.go", "is loaded together with a.go"),
+    ]
 
 
 def test_inspect_fits_8_kib_and_names_the_command_for_the_rest(shop):

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from agentix.code.affected import affected
 from agentix.code.graph import Graph
 from agentix.code.index import CodeIndex
@@ -98,6 +100,25 @@ require(name);
     assert command == "env -C web npx --no -- vitest run src/app.test.ts"
     repo.replace("base.json", "src/*", "other/*")
     assert 3 not in written(graph_of(repo), "web/src/app.tsx")
+
+
+@pytest.mark.parametrize(
+    ("settings", "command"),
+    [
+        (
+            {"package.json": '{"scripts": {"test": "tsc -r x && mocha --require env/up test/"}}'},
+            "npx --no -- mocha --require env/up a.test.js",
+        ),
+        ({"package.json": '{"jest": {"setupFiles": ["<rootDir>/env/up.js"]}}'}, ""),
+        ({".mocharc.yml": "require: ./env/up\n"}, ""),
+        ({"vitest.config.ts": "export default { test: { setupFiles: ['env/up.js'] } }"}, ""),
+    ],
+)
+def test_what_a_runner_loads_first_affects_its_tests(project, settings, command):
+    repo = project({**settings, "env/up.js": "require('../b')", "b.js": "", "a.test.js": ""})
+    result = affected(repo.workspace, ["b.js"])
+    assert (result.tests, result.widened) == (["a.test.js"], [])
+    assert result.command == (command or "node --test a.test.js")
 
 
 def test_go(project):

@@ -28,6 +28,7 @@ class Definition(NamedTuple):
     first: "Node"  # Where its decorators, attributes or `export` start.
     body: "Node | None"
     docstring: "Node | None" = None  # Without one, the comment above is its documentation.
+    receiver: str = ""  # What a method calls its own object, where its author chooses the word.
 
 
 class Mode(StrEnum):
@@ -56,9 +57,15 @@ class Link(NamedTuple):
 EXTERNAL = Link()
 
 
+class Grammar(NamedTuple):
+    name: str  # Its package is `tree_sitter_NAME`.
+    query: str
+    function: str = "language"
+
+
 class Language(NamedTuple):
     family: str  # Languages of one family can import each other.
-    grammar: Callable[[str], tuple[object, str]]  # For a suffix: the grammar and the query.
+    grammar: Callable[[str], Grammar]  # For a suffix.
     define: Callable[["Node"], Definition | None]
     imports: Callable[["Node"], Iterable[Import]]
     # Gets the importer's folder, so that answers are shared, or its path if `resolves_by_file`.
@@ -66,6 +73,8 @@ class Language(NamedTuple):
     is_test: Callable[[str], bool]
     commands: Callable[["Layout", list[str]], list[list[str]]]  # That run these test files.
     implied: Callable[["Layout", str], Iterable[str]] = lambda _layout, _path: ()
+    # For source that does not parse: the same, as long, without what the grammar is known to lack.
+    mended: Callable[[bytes], bytes] = lambda source: source
     resolves_by_file: bool = False
     loaders: frozenset[str] = frozenset()  # Functions that import. Their calls go to `imports`.
     # How the names of modules start that run code which no import shows.

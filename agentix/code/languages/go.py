@@ -10,6 +10,7 @@ from agentix.code.languages.contract import (
     EVERYTHING,
     EXTERNAL,
     Definition,
+    Grammar,
     Import,
     Language,
     Link,
@@ -35,26 +36,21 @@ _QUERY = """
 _TYPES = {"struct_type": "struct", "interface_type": "interface"}
 
 
-def _grammar(_suffix: str) -> tuple[object, str]:
-    import tree_sitter_go
-
-    return tree_sitter_go.language(), _QUERY
-
-
 def _define(node: "Node") -> Definition:
     name = field(node, "name")
     if (defined := node.child_by_field_name("type")) and node.parent:
         first = node.parent if node.parent.named_child_count == 1 else node
         kind = _TYPES.get(defined.type, "type")
         return Definition(name, kind, first, None if kind == "type" else defined.child(1))
-    receiver = re.search(r"(\w+)(?:\[.*\])?[\s,]*\)$", field(node, "receiver"))
-    qualified, kind = (f"{receiver[1]}.{name}", "method") if receiver else (name, "function")
-    return Definition(qualified, kind, node, node.child_by_field_name("body"))
+    body = node.child_by_field_name("body")
+    if receiver := re.match(r"\(\s*(?:(\w+)[\s*]+)?\*?(\w+)", field(node, "receiver")):
+        return Definition(f"{receiver[2]}.{name}", "method", node, body, receiver=receiver[1] or "")
+    return Definition(name, "function", node, body)
 
 
 def _imports(node: "Node") -> Iterator[Import]:
     if node.type == "package_clause":
-        yield Import(".", EVERYTHING, "", line(node), Mode.IMPLIED)
+        yield Import(".", EVERYTHING, "", 0, Mode.IMPLIED)
         return
     path = field(node, "path")[1:-1]
     alias = field(node, "name") or re.sub(r"/v\d+$", "", path).rpartition("/")[2]
@@ -104,7 +100,7 @@ def _commands(layout: Layout, tests: list[str]) -> list[list[str]]:
 
 LANGUAGE = Language(
     "go",
-    _grammar,
+    lambda _suffix: Grammar("go", _QUERY),
     _define,
     _imports,
     _resolve,

@@ -9,6 +9,7 @@ from agentix.code.languages.contract import (
     EVERYTHING,
     EXTERNAL,
     Definition,
+    Grammar,
     Import,
     Language,
     Link,
@@ -28,7 +29,7 @@ _QUERY = """
 [(import_declaration) (package_declaration)] @import
 ([(scoped_type_identifier) (field_access)] @import
     (#match? @import "^[a-z][a-z0-9_]*(?:[.][a-z][a-z0-9_]*)+[.][A-Z][A-Za-z0-9_]*$"))
-(method_invocation) @call
+[(method_invocation) (method_reference)] @call
 (object_creation_expression type: [(type_identifier) @call (generic_type . (_) @call)])
 (superclass [(type_identifier) @base (generic_type . (_) @base)])
 (type_list [(type_identifier) @base (generic_type . (_) @base)])
@@ -36,12 +37,6 @@ _QUERY = """
 [(string_literal) (character_literal)] @text
 """
 _KINDS = {"constructor": "method", "annotation_type": "interface"}
-
-
-def _grammar(_suffix: str) -> tuple[object, str]:
-    import tree_sitter_java
-
-    return tree_sitter_java.language(), _QUERY
 
 
 def _define(node: "Node") -> Definition:
@@ -54,9 +49,9 @@ def _define(node: "Node") -> Definition:
 def _imports(node: "Node") -> Iterator[Import]:
     names = [text(each) for each in node.named_children if each.type.endswith("identifier")]
     if not node.type.endswith("_declaration"):
-        yield Import(text(node), "", "", line(node), Mode.IMPLIED)
+        yield Import(text(node), "", text(node), line(node), Mode.DEFERRED)
     elif names and node.type == "package_declaration":
-        yield Import(names[0], EVERYTHING, "", line(node), Mode.IMPLIED)
+        yield Import(names[0], EVERYTHING, "", 0, Mode.IMPLIED)
     elif names and any(each.type == "asterisk" for each in node.children):
         yield Import(names[0], EVERYTHING, "", line(node))
     elif names:
@@ -120,7 +115,7 @@ def _commands(layout: Layout, tests: list[str]) -> list[list[str]]:
 
 LANGUAGE = Language(
     "java",
-    _grammar,
+    lambda _suffix: Grammar("java", _QUERY),
     _define,
     _imports,
     _resolve,

@@ -1,15 +1,15 @@
 """JavaScript, with JSX."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from posixpath import relpath
 from typing import TYPE_CHECKING
 
-from agentix.code.languages import node_resolution
+from agentix.code import languages
+from agentix.code.languages import node_resolution, node_tests
 from agentix.code.languages.contract import (
     EVERYTHING,
     Definition,
+    Grammar,
     Import,
     Language,
     Mode,
@@ -17,7 +17,6 @@ from agentix.code.languages.contract import (
     line,
     text,
 )
-from agentix.code.layout import Layout, join, parent, upwards
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -30,6 +29,10 @@ SHARED_QUERY = """
     right: [(function_expression) (arrow_function)]) @definition
 (export_statement value: [(function_expression) (arrow_function) (class)] @definition)
 [(import_statement) (export_statement)] @import
+((assignment_expression left: (member_expression) @_left right: (identifier)) @import
+    (#eq? @_left "module.exports"))
+((pair key: (property_identifier) @_key) @import
+    (#any-of? @_key "setupFiles" "setupFilesAfterEnv" "globalSetup" "globalTeardown"))
 (call_expression function: [(identifier) (member_expression) (import)] @call)
 (new_expression constructor: [(identifier) (member_expression)] @call)
 (comment) @comment
@@ -55,13 +58,6 @@ _KINDS = {
 }
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _WRAPPERS = ("export_statement", "lexical_declaration", "variable_declaration")
-_RUNNERS = {"vitest": ["vitest", "run"], "jest": ["jest", "--runTestsByPath"], "mocha": ["mocha"]}
-
-
-def _grammar(_suffix: str) -> tuple[object, str]:
-    import tree_sitter_javascript
-
-    return tree_sitter_javascript.language(), SHARED_QUERY + JSX_QUERY + _QUERY
 
 
 def _define(node: "Node") -> Definition | None:
@@ -74,6 +70,7 @@ def _define(node: "Node") -> Definition | None:
     value = node.child_by_field_name("value") or node.child_by_field_name("right")
     if node.type == "assignment_expression":
         name = re.sub(r"^(?:module\.)?exports\.|^this\.|\.prototype\b", "", name)
+        name = "default" if name == "module.exports" else name
     if value is None or node.type in _KINDS:
         return Definition(
             name,
@@ -82,9 +79,8 @@ def _define(node: "Node") -> Definition | None:
             node.child_by_field_name("body") or value,
         )
     if value.type in (*_FUNCTIONS, "class"):
-        return Definition(
-            name, _KINDS.get(value.type, "function"), first, value.child_by_field_name("body")
-        )
+        kind = _KINDS.get(value.type, "method" if "." in name else "function")
+        return Definition(name, kind, first, value.child_by_field_name("body"))
     at_top = first.parent and first.parent.type == "program"
     return (
         Definition(name, "variable", first, value)
@@ -100,7 +96,17 @@ def _follows_a_sibling(node: "Node") -> bool:
 def _imports(node: "Node") -> Iterator[Import]:
     if node.type == "call_expression":
         yield from _required(node)
-        return
+    elif node.type == "assignment_expression":
+        yield Import("", field(node, "right"), "default", line(node))
+    elif node.type == "pair":  # A runner's setting, whose paths start from the project's folder.
+        for path in re.findall(r"""["'`](?:<rootDir>)?/?([\w./-]+)["'`]""", field(node, "value")):
+            own = path.startswith(".") or languages.name_of(path)
+            yield Import(f"./{path}" if own else path, "", "", line(node), Mode.DEFERRED)
+    else:
+        yield from _stated(node)
+
+
+def _stated(node: "Node") -> Iterator[Import]:
     parts = [*node.named_children]
     parts += [inner for p in parts if p.type.endswith("_clause") for inner in p.named_children]
     parts += [inner for p in parts if p.type == "named_imports" for inner in p.named_children]
@@ -142,64 +148,40 @@ def _required(call: "Node") -> Iterator[Import]:
         yield Import(written[2] if written else "", "", "", at, Mode.COMPUTED)
         return
     mode = Mode.STATIC if function == "require" else Mode.DEFERRED
-    declarator = call.parent if call.parent and call.parent.type == "variable_declarator" else None
-    target = field(declarator, "name") if declarator else ""
-    names = re.findall(r"([\w$]+)(?:\s*:\s*([\w$]+))?", target) if "{" in target else []
-    for name, alias in names or [("", target)]:
-        yield Import(written[2], name, alias or name, at, mode)
+    yield from (Import(written[2], name, alias, at, mode) for name, alias in _taken(call))
 
 
-def _is_test(path: str) -> bool:
-    if path.endswith(".d.ts") or re.search(
-        r"(?:^|/)_*(?:fixtures?|helpers?|support|mocks)_*/", path
-    ):
-        return bool(re.search(r"\.(?:test|spec)\.\w+$", path))
-    return bool(re.search(r"[._-](?:test|spec)\.\w+$|(?:^|/)(?:__tests__/|test/|test\.\w+$)", path))
+def _taken(call: "Node") -> list[tuple[str, str]]:
+    """The names that are taken from a loaded module, and what they are called here."""
+    around, member = call.parent, ""
+    if around and around.type == "member_expression":
+        member = field(around, "property")
+        around = around.parent
+    if around and not member and field(around, "left") == "module.exports":
+        return [(EVERYTHING, "")]
+    target = field(around, "name") if around and around.type == "variable_declarator" else ""
+    if "{" in target:
+        names = re.findall(r"([\w$]+)(?:\s*:\s*([\w$]+))?", target)
+        return [(name, alias or name) for name, alias in names] or [("", "")]
+    # The whole module may also be the one thing that it exports.
+    return [(member, target)] if member or not target else [("", target), ("default", target)]
 
 
-def _implied(layout: Layout, path: str) -> Iterator[str]:
-    """A runner loads its configuration and set-up files before each test."""
-    for folder in upwards(parent(path)) if _is_test(path) else ():
-        for each in layout.children(folder):
-            if re.search(
-                r"(?:^|/)(?:(?:vite|vitest|jest)\.(?:config|setup)|setupTests)\.[cm]?[jt]sx?$", each
-            ):
-                yield each
-
-
-def _commands(layout: Layout, tests: list[str]) -> list[list[str]]:
-    groups = defaultdict(list)
-    for test in tests:
-        groups[layout.once(_runner, parent(test))].append(test)
-    commands = []
-    for (folder, runner), paths in groups.items():
-        # Without --no, npx would download a runner that is not installed.
-        command = ["npx", "--no", "--", *_RUNNERS[runner]] if runner else ["node", "--test"]
-        inside = ["env", "-C", folder] if folder else []
-        commands.append([*inside, *command, *(relpath(path, folder or ".") for path in paths)])
-    return commands
-
-
-def _runner(layout: Layout, folder: str) -> tuple[str, str]:
-    """The nearest package that names a test runner, and which."""
-    for each in upwards(folder):
-        manifest = join(each, "package.json")
-        words = re.findall(r"\w+", layout.setting(manifest, "scripts", "test", default=""))
-        for name in (*words, *layout.setting(manifest, "devDependencies", default={"": ""})):
-            if name in _RUNNERS:
-                return each, name
-    return "", ""
+def _mended(source: bytes) -> bytes:
+    """The grammar takes `&` in a JSX attribute, as in an address, for the start of an entity."""
+    return re.sub(rb"(?<=[\w}])&(?=[\w-]+=)", b"_", source)
 
 
 LANGUAGE = Language(
     "javascript",
-    _grammar,
+    lambda _suffix: Grammar("javascript", SHARED_QUERY + JSX_QUERY + _QUERY),
     _define,
     _imports,
     node_resolution.resolve,
-    _is_test,
-    _commands,
-    implied=_implied,
+    node_tests.is_test,
+    node_tests.commands,
+    implied=node_tests.implied,
+    mended=_mended,
     loaders=frozenset("require import requireActual importActual".split()),
     process_starters=("child_process", "node:child_process", "execa", "@playwright/test"),
     optional_bytes=b";",

@@ -27,7 +27,7 @@ def resolve(layout: Layout, folder: str, wanted: Import) -> Link | None:
         return Link(tuple(filter(languages.name_of, below))) if below else None
     ours, candidates = _candidates(layout, folder, specifier)
     for base in candidates:
-        if found := layout.once(_file, base):
+        if found := layout.once(file_at, base):
             return Link((found,), wanted.name)
     return None if ours else EXTERNAL
 
@@ -48,7 +48,7 @@ def _candidates(layout: Layout, folder: str, specifier: str) -> tuple[bool, list
     return ours, found
 
 
-def _file(layout: Layout, base: str) -> str | None:
+def file_at(layout: Layout, base: str) -> str | None:
     stem, _, suffix = base.rpartition(".")
     sources = [stem + ending for ending in _COMPILED_FROM.get(suffix, ())]
     if found := layout.first([base, *sources, *(base + ending for ending in _ENDINGS)]):

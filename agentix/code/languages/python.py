@@ -9,6 +9,7 @@ from agentix.code.languages.contract import (
     EVERYTHING,
     EXTERNAL,
     Definition,
+    Grammar,
     Import,
     Language,
     Link,
@@ -41,12 +42,6 @@ _LOADERS = "import_module __import__ importorskip run_module".split()
 _PATH_LOADERS = "spec_from_file_location run_path".split()
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx")
-
-
-def _grammar(_suffix: str) -> tuple[object, str]:
-    import tree_sitter_python
-
-    return tree_sitter_python.language(), _QUERY
 
 
 def _define(node: "Node") -> Definition:
@@ -213,7 +208,7 @@ def _commands(layout: Layout, tests: list[str]) -> list[list[str]]:
 
 LANGUAGE = Language(
     "python",
-    _grammar,
+    lambda _suffix: Grammar("python", _QUERY),
     _define,
     _imports,
     _resolve,

@@ -8,6 +8,7 @@ from agentix.code.languages.contract import (
     EXTERNAL,
     SCOPE,
     Definition,
+    Grammar,
     Import,
     Language,
     Link,
@@ -37,6 +38,7 @@ _QUERY = """
     (type_identifier) @base (scoped_type_identifier) @base (generic_type type: (_) @base)])
 (trait_item bounds: (trait_bounds (type_identifier) @base))
 ((attribute_item) @test (#match? @test "^#.(?:cfg.test.|(?:[a-z_]+::)?test)[](]"))
+((doc_comment) @test (#match? @test "^ ?```"))
 (macro_invocation (token_tree) @import (#match? @import "mod [a-z_0-9]+;"))
 [(line_comment) (block_comment)] @comment
 [(string_content) (char_literal)] @text
@@ -53,12 +55,6 @@ _KINDS = {
 _DECLARED = "mod "  # Starts the module of an Import that is a `mod` item. A path follows.
 _PATHS = ("scoped_identifier", "scoped_type_identifier")
 _TARGET_FOLDERS = ("tests", "examples", "benches", "src/bin")
-
-
-def _grammar(_suffix: str) -> tuple[object, str]:
-    import tree_sitter_rust
-
-    return tree_sitter_rust.language(), _QUERY
 
 
 def _define(node: "Node") -> Definition:
@@ -237,7 +233,7 @@ def _commands(layout: Layout, tests: list[str]) -> list[list[str]]:
 
 LANGUAGE = Language(
     "rust",
-    _grammar,
+    lambda _suffix: Grammar("rust", _QUERY),
     _define,
     _imports,
     _resolve,

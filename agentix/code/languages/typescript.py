@@ -1,6 +1,9 @@
 """TypeScript and TSX: JavaScript with more kinds of definitions."""
 
+import re
+
 from agentix.code.languages import javascript
+from agentix.code.languages.contract import Grammar
 
 _QUERY = """
 [(abstract_class_declaration) (interface_declaration) (type_alias_declaration) (enum_declaration)
@@ -14,13 +17,27 @@ _QUERY = """
 """
 
 
-def _grammar(suffix: str) -> tuple[object, str]:
-    import tree_sitter_typescript
-
+def _grammar(suffix: str) -> Grammar:
     query = javascript.SHARED_QUERY + _QUERY
     if suffix == "tsx":
-        return tree_sitter_typescript.language_tsx(), query + javascript.JSX_QUERY
-    return tree_sitter_typescript.language_typescript(), query
+        return Grammar("typescript", query + javascript.JSX_QUERY, "language_tsx")
+    return Grammar("typescript", query, "language_typescript")
 
 
-LANGUAGE = javascript.LANGUAGE._replace(grammar=_grammar)
+def _mended(source: bytes) -> bytes:
+    """The grammar lacks `export type *`, and needs a semicolon before a signature with `<T>`."""
+    source = javascript.LANGUAGE.mended(source)
+    source = re.sub(
+        rb"export type \*(?: as \w+)?", lambda m: b"export type{}".ljust(len(m[0])), source
+    )
+    lines, ended = source.split(b"\n"), False
+    for number, line in enumerate(lines):
+        code = line.partition(b"//")[0].strip()
+        if ended and line[:1].isspace() and code.startswith(b"<"):
+            lines[number] = b";" + line[1:]
+        if code and not code.startswith((b"/*", b"*")):
+            ended = bool(re.fullmatch(rb"[^=]>|.?[\w)\]}'\"]|>", code[-2:]))
+    return b"\n".join(lines)
+
+
+LANGUAGE = javascript.LANGUAGE._replace(grammar=_grammar, mended=_mended)
