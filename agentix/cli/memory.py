@@ -1,5 +1,6 @@
 """`remember` and `memory`."""
 
+import os
 import sys
 
 import click
@@ -42,6 +43,9 @@ def _show_likeness(node: Node) -> None:
 def _show_remembered(node: Node) -> None:
     again = f", stated {node.occurrences} times" if node.occurrences > 1 else ""
     say(f"Remembered {node.kind} {node.id}: {acts.standing(node)}{again}.")
+    root = workspace().project.root
+    for path in (path for path in node.paths if not os.path.lexists(os.path.join(root, path))):
+        say(f"There is no {path} yet. If that is a slip: agentix memory edit {node.id} --path PATH")
     _show_likeness(node)
 
 
@@ -88,6 +92,8 @@ def memory() -> None:
 
 
 def _show_list(page: Page[Node]) -> None:
+    asked = click.get_current_context().params
+    start = "Nothing here yet. Fix a failing test with your agent, or use `agentix remember`."
     listing(
         page,
         ("id", "kind", "state", "seen", "title"),
@@ -98,7 +104,7 @@ def _show_list(page: Page[Node]) -> None:
             n.occurrences,
             n.title,
         ),
-        empty="Nothing here yet. Fix a failing test with your agent, or use `agentix remember`.",
+        empty="Nothing matches." if asked["kind"] or asked["state"] else start,
     )
 
 

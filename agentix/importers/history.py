@@ -1,5 +1,6 @@
 """What a repository's commits teach: fixes, reverts, fragile files, files that change together."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -64,10 +65,14 @@ def patterns(commits: list[Commit]) -> Iterator[Item]:
     recent = [commit for commit in commits[:RECENT] if commit.size <= _FOCUSED]
     changes = Counter(path for commit in recent for path in _code(commit))
     fixes = Counter(path for commit in recent for path in _fixed(commit))
-    all_changes, all_fixes = (sum(map(bool, map(of, recent))) for of in (_code, _fixed))
+    all_changes, all_fixes = (
+        Counter(kind for commit in recent for kind in set(map(_extension, of(commit))))
+        for of in (_code, _fixed)
+    )
     for path, count in fixes.most_common(20):
         # Where half of all commits are called fixes, a file with that share is an ordinary one.
-        elsewhere = (all_fixes - count) / max(all_changes - changes[path], 1)
+        kind = _extension(path)
+        elsewhere = (all_fixes[kind] - count) / max(all_changes[kind] - changes[path], 1)
         if count >= 3 and count / changes[path] >= max(0.25, 1.5 * elsewhere):
             text = f"{path} is fragile: {count} of its last {changes[path]} changes were fixes."
             yield Item(Kind.FRAGILE, text, None, (path,), recent[0].at, key=path)
@@ -89,6 +94,10 @@ def patterns(commits: list[Commit]) -> Iterator[Item]:
 def _says_something(message: str) -> bool:
     words = re.findall(r"[^\W\d]\w+", _TRAILER.sub("", message[:_MAX_MESSAGE]).lower())
     return len(message.split()) >= 3 and not _EMPTY_WORDS.issuperset(words)
+
+
+def _extension(path: str) -> str:
+    return os.path.splitext(path)[1]
 
 
 def _code(commit: Commit) -> list[str]:

@@ -61,10 +61,9 @@ def _tend(workspace: Workspace, store: Store, judged: list[outcomes.Outcome]) ->
 def _drop_lapsed(store: Store, *, before: float) -> None:
     """Old handoffs and the like would pile up, and keep the activities that they cite for ever."""
     for (id,) in store.rows(
-        f"SELECT id FROM node WHERE expires_at < ? AND kind NOT IN ({marks(STATED)}) AND NOT "
-        "EXISTS "
-        "(SELECT 1 FROM ruling WHERE node_id = node.id AND actor = 'person') AND origin <> "
-        "'person'",
+        f"SELECT id FROM node WHERE expires_at < ? AND kind NOT IN ({marks(STATED)}) "
+        "AND origin <> 'person' "
+        "AND NOT EXISTS (SELECT 1 FROM ruling WHERE node_id = node.id AND actor = 'person')",
         *(before, *STATED),
     ):
         for (source,) in store.rows("SELECT source FROM occurrence WHERE node_id = ?", id):

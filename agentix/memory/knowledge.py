@@ -39,8 +39,8 @@ _DERIVED = (
     "kind state origin title text ref created_at updated_at pinned expires_at quarantine successor"
 ).split()
 _UPSERT = (
-    f"INSERT INTO node (id, occurrences, {', '.join(_DERIVED)}) VALUES (?, "
-    f"?{', ?' * len(_DERIVED)}) "
+    f"INSERT INTO node (id, occurrences, {', '.join(_DERIVED)}) "
+    f"VALUES (?, ?{', ?' * len(_DERIVED)}) "
     "ON CONFLICT (id) DO UPDATE SET occurrences = node.occurrences + excluded.occurrences, "
     + ", ".join(f"{column} = excluded.{column}" for column in _DERIVED)
 )
@@ -124,8 +124,8 @@ def count_trial(store: Store, node_id: str, source: str, *, helped: bool, at: fl
     if store.run(
         "INSERT INTO trial (node_id, source, helped, at) VALUES (?, ?, ?, ?) "
         "ON CONFLICT (node_id, source) DO UPDATE SET helped = excluded.helped, at = excluded.at "
-        "WHERE excluded.at > trial.at OR (excluded.at = trial.at AND excluded.helped <> "
-        "trial.helped)",
+        "WHERE excluded.at > trial.at "
+        "OR (excluded.at = trial.at AND excluded.helped <> trial.helped)",
         *(node_id, source, int(helped), at),
     ):
         _count(store, node_id)

@@ -63,8 +63,8 @@ def load(workspace: Workspace, ids: Sequence[str]) -> list[Node]:
     nodes, now = {}, time.time()
     for id, kind, stored, origin, *rest in store.rows(
         "SELECT id, kind, state, origin, title, text, ref, occurrences, created_at, updated_at, "
-        "pinned, helped, harmed, expires_at, quarantine, successor FROM node WHERE id IN "
-        f"({marks(ids)})",
+        "pinned, helped, harmed, expires_at, quarantine, successor "
+        f"FROM node WHERE id IN ({marks(ids)})",
         *ids,
     ):
         changed = ["::".join(filter(None, a[:2])) for a in anchors[id] if places[a] is None]

@@ -28,8 +28,8 @@ class Outcome(NamedTuple):
 def outcomes(store: Store) -> Iterator[Outcome]:
     now = time.time()
     for id, text, host, session, shown_at in store.rows(
-        "SELECT node.id, min(text), host, session, min(at) FROM node JOIN shown ON node_id = "
-        "node.id "
+        "SELECT node.id, min(text), host, session, min(at) "
+        "FROM node JOIN shown ON node_id = node.id "
         f"WHERE kind = 'lesson' AND {nodes.IN_USE} AND at > ? GROUP BY node.id, host, session",
         now - _LOOK_BACK_SECONDS,
     ):

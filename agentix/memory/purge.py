@@ -140,8 +140,8 @@ def _bare(line: str) -> str:
 def _erase(store: Store, ids: list[str], drafts: list[Draft], scrubber: Scrubber) -> Erased:
     mine = f"node_id IN ({marks(ids)})"
     cited = store.rows(
-        f"SELECT activity_id, evidence_id FROM citation WHERE {mine} AND source NOT LIKE "
-        "'merged:%'",
+        f"SELECT activity_id, evidence_id FROM citation WHERE {mine} "
+        "AND source NOT LIKE 'merged:%'",
         *ids,
     )
     sources = sorted({id for id, _ in cited if id is not None})

@@ -42,8 +42,8 @@ CREATE INDEX pair_older ON pair (older)
 """
 _NEIGHBOURS = " UNION ALL ".join(
     [
-        "SELECT * FROM (SELECT entry FROM band WHERE key = ? ORDER BY entry DESC LIMIT "
-        f"{_READ_PER_BAND})"
+        "SELECT * FROM (SELECT entry FROM band WHERE key = ? "
+        f"ORDER BY entry DESC LIMIT {_READ_PER_BAND})"
     ]
     * _BANDS
 )

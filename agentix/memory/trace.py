@@ -81,8 +81,8 @@ def evidence(store: Store, prefix: str, *, limit: int, offset: int = 0) -> Evide
     id = nodes.resolve(store, prefix)
     cited = (
         "FROM citation JOIN occurrence USING (node_id, source) "
-        "LEFT JOIN evidence ON evidence.id = evidence_id WHERE node_id = ? AND evidence_id IS "
-        "NOT NULL"
+        "LEFT JOIN evidence ON evidence.id = evidence_id "
+        "WHERE node_id = ? AND evidence_id IS NOT NULL"
     )
     rows = store.rows(
         "SELECT evidence_id, coalesce(kind, ''), role, subject, activity_id, coalesce(content, '') "

@@ -83,7 +83,9 @@ def at_prompt(
 
     near = [*near, *named_in(prompt)]
     found = search(workspace, prompt, limit=_PROMPT_ITEMS, near=near, unasked=True, in_hook=True)
-    fresh = [each for each in found.ranked if each.node.id not in told]
+    # These match any prompt that names a file's subject, and come when that file is opened.
+    waiting = (Kind.COUPLING, Kind.FRAGILE)
+    fresh = [r for r in found.ranked if r.node.id not in told and r.node.kind not in waiting]
     if not any(each.match.is_strong for each in fresh):
         return Offer("", [], [])
     bar = _CLOSE_TO_BEST * fresh[0].score

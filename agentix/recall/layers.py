@@ -16,7 +16,6 @@ from agentix.results import plain
 from agentix.workspace import Workspace
 
 _EVIDENCE_LISTED = 5
-_EVERYTHING = search.Filter()
 
 
 class Hit(NamedTuple):
@@ -87,7 +86,7 @@ def recall(
     ids: Sequence[str] = (),
     around: str | None = None,
     mode: Mode = Mode.HYBRID,
-    only: search.Filter = _EVERYTHING,
+    only: search.Filter = search.EVERYTHING,
     near: Sequence[str] = (),
     explain: bool = False,
     budget: int | None = None,

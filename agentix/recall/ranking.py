@@ -34,7 +34,7 @@ class Match(NamedTuple):
         """Worth showing unasked: about one in twenty of another project's queries gets here."""
         if self.meaning is None:
             return self.complete or self.words >= min(0.53 + 0.072 * self.rivals, 0.85)
-        bar = min(0.53 + 0.092 * self.rivals, 1.08)
+        bar = min(0.53 + 0.115 * self.rivals, 1.08)
         return self.complete or self.meaning + 0.8 * self.words >= bar
 
 

@@ -69,7 +69,7 @@ class _Resident:
 
 
 _RESIDENT = _Resident()
-_EVERYTHING = Filter()
+EVERYTHING = Filter()
 
 
 def keep_model_loaded() -> None:
@@ -89,7 +89,7 @@ def search(
     *,
     limit: int,
     mode: Mode = Mode.HYBRID,
-    only: Filter = _EVERYTHING,
+    only: Filter = EVERYTHING,
     near: Sequence[str] = (),
     unasked: bool = False,
     in_hook: bool = False,

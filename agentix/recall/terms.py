@@ -15,11 +15,12 @@ _STOP_WORDS = frozenset(
 )
 # What prompts say whatever their subject. A small memory cannot tell that these are common.
 _EVERYDAY_WORDS = frozenset(
-    "add ahead bug carry change check code commit continue d don done error explain fail failing "
-    "fails file files fine finish fix get go going good great hello help here hi issue keep let "
-    "lets lgtm like ll look looks m make need new next nice ok okay one proceed project re resume "
-    "retry right run see show sounds step still stop sure test tests thank thanks thing think try "
-    "update use ve wait want work working works write yeah yep yes your".split()
+    "add ahead broken bug carry change check code commit continue d don done error explain fail "
+    "failing fails file files find fine finish fix get go going good great hello help here hi "
+    "implement issue keep let lets lgtm like ll look looks m make need new next nice ok okay one "
+    "problem proceed project re refactor resume retry right run see show something sounds step "
+    "still stop sure test tests thank thanks thing think try update use ve wait want work working "
+    "works write wrong yeah yep yes your".split()
 )
 _MAX_QUERY_CHARACTERS = 3000
 _MAX_QUERY_TERMS = 100

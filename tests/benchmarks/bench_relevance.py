@@ -7,6 +7,7 @@ AGENTIX_BENCH_MODEL is a folder with the model, which is downloaded otherwise.
 
 import json
 import os
+import random
 import time
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,7 @@ from tests.support import Repo, wait_for
 ONLY_BY_NAME = True
 TARGETS = {"pytest-history": 87, "hadoop-duplicates": 75}
 FOREIGN_QUERIES = 200
+SMALL = 150
 
 
 def run(scratch):
@@ -32,13 +34,14 @@ def run(scratch):
         return
     encoder.Encoder.embed = cache(encoder.Encoder.embed)  # Each query is asked several times.
     search.keep_model_loaded()
-    for name, (memories, queries) in sets.items():
-        repo = imported(scratch / name, memories)
-        wait_for(lambda: search.warm_up(repo.project), "the model")  # noqa: B023
+    for name, whole in sets.items():
         others = {n: qs[:FOREIGN_QUERIES] for n, (_, qs) in sets.items() if n != name}
-        print(f"  {name}: {len(memories):,} memories, {len(queries)} queries")
-        _measure(repo, name, queries, others)
-        repo.close()
+        for label, (memories, queries) in {name: whole, f"{name}-small": _small(*whole)}.items():
+            repo = imported(scratch / label, memories)
+            wait_for(lambda: search.warm_up(repo.project), "the model")  # noqa: B023
+            print(f"  {label}: {len(memories):,} memories, {len(queries)} queries")
+            _measure(repo, label, queries, others)
+            repo.close()
 
 
 def imported(root, memories):
@@ -51,6 +54,15 @@ def imported(root, memories):
     repo.drain()
     assert not repo.workspace.kept(SearchIndex).unembedded(1)
     return repo
+
+
+def _small(memories, queries):
+    """A memory of the size that most projects have, with the queries that it answers."""
+    chance = random.Random(1)
+    asked = chance.sample(queries, min(SMALL // 3, len(queries)))
+    answers = {ref for query in asked for ref in query["relevant"]}
+    shuffled = chance.sample(memories, len(memories))
+    return sorted(shuffled, key=lambda memory: memory["id"] not in answers)[:SMALL], asked
 
 
 def _sets():
@@ -84,10 +96,9 @@ def _measure(repo, name, queries, others):
     report("  lexical", _percent(answers(query, Mode.LEXICAL) for query in queries), "%")
     alone = _percent(_nearest(workspace, query) for query in queries)
     report("  the model alone", alone, "%")
-    aim = None if name in TARGETS else 50
-    report(
-        "  misses, as a share of the model's", 100 * (100 - share) / (100 - alone), "%", most=aim
-    )
+    if not name.endswith("-small"):
+        misses, aim = 100 * (100 - share) / (100 - alone), None if name in TARGETS else 50
+        report("  misses, as a share of the model's", misses, "%", most=aim)
     report("prompt brief keeps", _percent(ids & briefed(q) for q, ids in hits), "% hits", least=85)
     for other, foreign in others.items():
         report(f"  fires on queries of {other}", _percent(map(briefed, foreign)), "%", most=5)

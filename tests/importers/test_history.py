@@ -95,6 +95,7 @@ def test_a_file_is_fragile_only_beside_the_others():
             for path, fixes in shares.items()
             for number in range(10)
         ]
+        log += [Commit("0", 0, "chore: update", ("package.json",), 1)] * 50
         return [item.key for item in history.patterns(log)]
 
     assert fragile(cart=4, tax=5, rates=4) == []

@@ -151,7 +151,7 @@ def test_the_relevant_edit_leads_and_its_path_ends_the_title(repo):
     repo.replace("cart.py", BUG, FIX)
     agent.passes()
     [cure] = known(repo)
-    assert cure["title"].endswith("…, fixed in cart.py and 2 more")
+    assert cure["title"].endswith("… (assert 35 == 25), fixed in cart.py and 2 more")
     assert len(cure["title"]) <= 120
     files = [line[4:] for line in cure["text"].split("\n") if line.startswith("--- ")]
     assert files == ["cart.py", "a.py", "README.md"]

@@ -1,6 +1,7 @@
 """The learning rules other than the cure, on captured events."""
 
 import random
+import re
 import time
 
 import pytest
@@ -208,7 +209,7 @@ def test_a_handoff_follows_the_conversation(repo):
     assert f"{other} (assert 1 == 2)" in cut_short["failing"]
 
     [handoff] = learned(repo, "handoff", STOP)
-    assert f"Left failing: {other}" in handoff["text"]
+    assert re.search(f"\\nLeft failing: .*, {other}", handoff["text"])
     later = prompt("ok, go on"), passing_run(), edit("a", "b", "tax.py"), STOP
     [handoff] = learned(repo, "handoff", *later)
     assert handoff["text"].split("\n") == [

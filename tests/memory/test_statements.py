@@ -47,3 +47,13 @@ def test_what_cannot_be_remembered_is_explained(repo):
     assert "empty" in repo.ask("remember", " ")["error"]
     assert "outside the project" in repo.ask("remember", "x", "--path", "../x")["error"]
     assert "has no symbol nope" in repo.ask("remember", "x", "--path", "cart.py::nope")["error"]
+
+
+def test_a_path_that_does_not_exist_is_pointed_out_and_a_filter_may_match_nothing(repo):
+    said = repo.say("remember", "Totals are in cents", "--path", "cart.py", "--path", "kart.py")[1]
+    assert ("no kart.py yet" in said, "no cart.py" in said) == (True, False)
+    assert repo.say("memory", "list", "--kind", "cure")[1] == "Nothing matches.\n"
+
+
+def test_a_title_does_not_end_where_its_text_begins(repo):
+    assert repo.ask("remember", "Test it:\n```sh\nmake test\n```")["title"] == "Test it: make test"

@@ -57,11 +57,15 @@ def test_nothing_repeats_until_the_host_compacts(repo):
         "ok, go ahead",
         "Run the tests and fix it please",
         "2",
+        "Something is wrong, find the problem",
+        "Show the totals of the cart in red",
         "Set up a helm chart for the kubernetes service",
     ],
 )
 def test_a_prompt_about_nothing_known_gets_nothing(repo, workspace, prompt):
     add(repo, "Continue on errors, go ahead and run the tests, fix step 2")
+    add(repo, "Fix the wrong path, which was something hard to find")
+    add(repo, "cart.py usually changes with totals.py", Kind.COUPLING)
     add(repo, REFUNDS)
     assert brief.compose(brief.at_prompt(workspace, prompt), 300).text == ""
 

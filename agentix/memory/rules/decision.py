@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from agentix.activity import Activity, Type
-from agentix.memory.finding import Cited, Draft, Finding, Kind, statement_id, title_of
+from agentix.memory.finding import Finding, Kind
+from agentix.memory.rules import wording
 
 _ANNOUNCED = re.compile(r"(?m)^(?:[-*] )?\**Decision\**:\** +(\S.{9,})$")
 _MAX_PER_MESSAGE = 5
@@ -18,10 +19,4 @@ def decisions(activity_id: int, activity: Activity) -> Iterator[Finding]:
     else:
         return
     for text in filter(None, map(str.strip, texts)):
-        yield Finding(
-            statement_id(Kind.DECISION, text),
-            Draft(Kind.DECISION, title_of(text), text, activity.origin),
-            f"said:{activity_id}",
-            activity.at,
-            citations=(Cited("stated", activity_id),),
-        )
+        yield wording.said(Kind.DECISION, text, activity_id, activity)

@@ -14,7 +14,7 @@ from agentix.store.connection import Store
 
 _KEPT_SECONDS = 30 * 86400
 _PROMPTS, _EDITS, _CHECKS = 3, 500, 20
-_LISTED, _FAILURES_LISTED = 12, 5
+_LISTED, _FAILURES_LISTED = 12, 3
 
 
 class Conversation(NamedTuple):
@@ -75,18 +75,20 @@ def id_of(conversation: Conversation) -> str:
 
 def lines(handoff: Handoff) -> list[str]:
     """What is left to do comes before the later requests, as a brief may cut the end."""
-    more = len(handoff.changed) - _LISTED
-    changed = ", ".join(handoff.changed[:_LISTED]) + (f" and {more} more" if more > 0 else "")
     told = [f"Asked: {text}" for text in handoff.asked[:1]]
-    told += [f"Left failing: {failure}" for failure in handoff.failing[:_FAILURES_LISTED]]
-    if (more := len(handoff.failing) - _FAILURES_LISTED) > 0:
-        told.append(f"Left failing: {more} more")
-    told.append(f"Changed: {changed or 'nothing'}")
+    if handoff.failing:
+        told.append(f"Left failing: {_some(handoff.failing, _FAILURES_LISTED)}")
+    if handoff.changed:  # A shell edit before the first snapshot is not seen, so none is claimed.
+        told.append(f"Changed: {_some(handoff.changed, _LISTED)}")
     if handoff.last_check:
         told.append(f"Last check: {handoff.last_check}")
     if handoff.unchecked:
         told.append("No check ran after the last edit.")
     return told + [f"Then asked: {text}" for text in handoff.asked[1:]]
+
+
+def _some(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
 
 
 def _handoff(store: Store, conversation: Conversation, until: float) -> Handoff:
@@ -149,7 +151,7 @@ def _rows(
 ) -> list[tuple[int, float, str, str]]:
     return store.rows(
         "SELECT activity_id, at, summary, detail FROM observation WHERE host = ? AND session = ? "
-        f"AND worktree = ? AND kind = ? AND at BETWEEN ? AND ? ORDER BY at {order}, summary LIMIT "
-        "?",
+        "AND worktree = ? AND kind = ? AND at BETWEEN ? AND ? "
+        f"ORDER BY at {order}, summary LIMIT ?",
         *(*conversation, kind, *span, limit),
     )

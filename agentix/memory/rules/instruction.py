@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from agentix.activity import Activity, Type
 from agentix.hosts.contract import SENT_BACK
-from agentix.memory.finding import Cited, Draft, Finding, Kind, statement_id, title_of
+from agentix.memory.finding import Finding, Kind
+from agentix.memory.rules import wording
 
 _CUE = re.compile(r"(?i)always|ever\b|from now|going forward|remember|future")
 _STANDING = re.compile(
@@ -51,13 +52,7 @@ def instructions(activity_id: int, activity: Activity) -> Iterator[Finding]:
         return
     orders = dict.fromkeys(filter(_is_standing, _sentences(_typed(activity.text))))
     for text in list(orders)[:_MAX_PER_PROMPT]:
-        yield Finding(
-            statement_id(Kind.RULE, text),
-            Draft(Kind.RULE, title_of(text), text, activity.origin),
-            f"said:{activity_id}",
-            activity.at,
-            citations=(Cited("stated", activity_id),),
-        )
+        yield wording.said(Kind.RULE, text, activity_id, activity)
 
 
 def _typed(prompt: str) -> str:

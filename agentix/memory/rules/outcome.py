@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentix.checks import signature
-from agentix.memory import hunks
+from agentix.memory import hunks, playbook
 from agentix.memory.history import History
 
 
@@ -25,5 +25,5 @@ def trials(history: History) -> Iterator[Trial]:
             for id, fix in offer.fixes.items():
                 about = signature.of_test(failures[0]) in fix["tests"]
                 if about and fix["lines"] and made.issuperset(fix["lines"]):
-                    source = f"session:{offer.host}:{offer.session}"
+                    source = playbook.conversation_source(offer.host, offer.session)
                     yield Trial(id, source, episode.latest.at, episode.cleared)

@@ -80,13 +80,12 @@ def _cures(store: Store) -> Iterator[Cure]:
     """Each as it was last learned, with the failures that it ended then."""
     seen = set()
     for id, draft, at, detail in store.rows(
-        "SELECT cure.id, draft, occurrence.at, detail FROM (SELECT id FROM node WHERE kind = "
-        "'cure' "
-        "AND state = 'validated' ORDER BY updated_at DESC LIMIT ?) AS cure "
+        "SELECT cure.id, draft, occurrence.at, detail FROM (SELECT id FROM node "
+        "WHERE kind = 'cure' AND state = 'validated' ORDER BY updated_at DESC LIMIT ?) AS cure "
         "JOIN occurrence ON occurrence.node_id = cure.id AND validated = 1 "
         "JOIN citation ON citation.node_id = cure.id AND citation.source = occurrence.source "
-        "AND role = 'failing run' JOIN observation ON observation.activity_id = "
-        "citation.activity_id "
+        "AND role = 'failing run' "
+        "JOIN observation ON observation.activity_id = citation.activity_id "
         "AND observation.kind = 'check' ORDER BY occurrence.at DESC",
         _CURES,
     ):

@@ -1,15 +1,23 @@
-"""How the rules put failures and changes into a node's words."""
+"""How the rules put statements, failures and changes into a node's words."""
 
 import re
 from collections.abc import Iterable, Sequence
 
+from agentix.activity import Activity
 from agentix.checks.result import Failure
-from agentix.memory.finding import MAX_TITLE
+from agentix.memory.finding import MAX_TITLE, Cited, Draft, Finding, Kind, statement_id, title_of
 from agentix.privacy.redactor import cut
 
 _MAX_DIFF = 6000
 _FAILURES_NAMED = 3
 _MAX_PATH = 60
+
+
+def said(kind: Kind, text: str, activity_id: int, activity: Activity) -> Finding:
+    """Somebody's own words, as they stand."""
+    draft, cited = Draft(kind, title_of(text), text, activity.origin), Cited("stated", activity_id)
+    source = f"said:{activity_id}"
+    return Finding(statement_id(kind, text), draft, source, activity.at, citations=(cited,))
 
 
 def title(failure: Failure, relation: str, paths: Sequence[str]) -> str:
@@ -18,8 +26,10 @@ def title(failure: Failure, relation: str, paths: Sequence[str]) -> str:
     ending = f", {relation} {path}" + (f" and {len(paths) - 1} more" if paths[1:] else "")
     start, room = headline(failure), MAX_TITLE - len(ending)
     if len(start) > room:
-        start = re.sub(r"^[^\s\[]*(?:::|/)", "", start)
-    return (start if len(start) <= room else f"{start[: room - 1].rstrip()}…") + ending
+        test = re.sub(r"^[^\s\[]*(?:::|/)", "", failure.test)
+        most = max(room - (len(start) - len(failure.test[:200])), room // 2)  # The error has half.
+        start = headline(failure._replace(test=_within(test, most)))
+    return _within(start, room) + ending
 
 
 def headline(failure: Failure) -> str:
@@ -41,3 +51,7 @@ def diff(files: Iterable[tuple[str, str]]) -> str:
     """From paths and their hunks, in the form that `hunks.of_text` reads."""
     parts = (f"--- {path}\n{hunks or '(content not kept)'}" for path, hunks in files)
     return cut("\n".join(parts), _MAX_DIFF)
+
+
+def _within(text: str, room: int) -> str:
+    return text if len(text) <= room else f"{text[: room - 1].rstrip()}…"
