@@ -30,31 +30,35 @@ class Seen:
     def keys(self) -> list[str]:
         """What other events have claimed, oldest first."""
         owners: dict[str, str] = {}
-        for line in (files.read(self._path) or b"").decode(errors="replace").split("\n"):
-            event, _, scoped = line.partition(" ")
-            scope, _, key = scoped.partition(" ")
-            if scope == self._scope:
-                owners.setdefault(key, event)
-        return [key for key, event in owners.items() if key and event != self._event]
+        for line in self._text().split(f"\n{self._scope} ")[1:]:
+            key, _, rest = line.partition("\t")
+            owners.setdefault(key, rest[: len(self._event)])
+        return [key for key, event in owners.items() if event != self._event]
 
     def claim(self, keys: Iterable[str]) -> set[str]:
         """Gives those that another event had first."""
-        wanted = set(keys)
-        if wanted:
-            self._project.folder("cache", FOLDER)
-            with open(self._path, "ab", buffering=0) as file:
-                lines = (f"{self._event} {self._scope} {key}\n" for key in wanted)
-                file.write("".join(lines).encode())
-        return wanted.intersection(self.keys())
+        if lines := {f"\n{self._scope} {key}\t": key for key in keys}:
+            known = self._text()
+            if new := "".join(line + self._event for line in lines if line not in known):
+                self._project.folder("cache", FOLDER)
+                with open(self._path, "ab", buffering=0) as file:
+                    file.write(new.encode())
+                known = self._text()
+        return {
+            key for line, key in lines.items() if known.find(line) != known.find(line + self._event)
+        }
 
     def first_visit(self, path: str) -> bool:
-        return _FILE + path not in self.keys() and not self.claim([_FILE + path])
+        return not self.claim([_FILE + path])
 
     def files_in_hand(self) -> list[str]:
         return [key.removeprefix(_FILE) for key in self.keys() if key.startswith(_FILE)][-10:]
 
     def forget(self) -> None:
         files.remove(self._path)
+
+    def _text(self) -> str:
+        return (files.read(self._path) or b"").decode(errors="replace")
 
 
 def sweep(folder: str, *, before: float) -> None:

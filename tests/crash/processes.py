@@ -56,7 +56,7 @@ def read_event(repo, number):
     """A read in a turn of its own is one observation whose count must be exactly 1."""
     return json.dumps(
         {
-            "session_id": "crash",
+            "session_id": f"crash-{number // 5000}",
             "prompt_id": str(number),
             "tool_use_id": str(number),
             "cwd": str(repo.root),

@@ -14,6 +14,7 @@ from functools import partial
 
 import psutil
 
+from agentix.capture import spool
 from agentix.hosts import claude
 from agentix.hosts.contract import Stamp
 from agentix.queue import doorbell, statistics
@@ -125,6 +126,8 @@ class Storm:
                             os.kill(_pid(lease), number)
                             wait_for(partial(_has_halted, _pid(lease)), "the signal to land")
                             return lease
+            elif not (spool.depth(self.repo.project) or statistics.oldest_age(store)):
+                break  # The workers were quicker.
         return None
 
     def _tokens(self):
