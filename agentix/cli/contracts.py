@@ -2,7 +2,8 @@
 
 import click
 
-from agentix.cli.reporting import choice, paged, reports, target, workspace
+from agentix.cli.options import as_user_option, targets_argument
+from agentix.cli.reporting import choice, page_of, paged, reports, target, workspace
 from agentix.cli.terminal import fields, listing, say
 from agentix.gates.contracts import reach, standing
 from agentix.gates.contracts.reach import Shown
@@ -69,7 +70,7 @@ def _show_blast(page: Page[Contract]) -> None:
 
 
 @contracts.command()
-@click.argument("targets", nargs=-1, metavar="[TARGET]...")
+@targets_argument
 @paged
 @reports(_show_blast)
 def blast(targets: tuple[str, ...], limit: int, offset: int) -> Page[Contract]:
@@ -79,7 +80,7 @@ def blast(targets: tuple[str, ...], limit: int, offset: int) -> Page[Contract]:
     """
     here = workspace()
     found = reach.blast(here, [target(here, each) for each in targets])
-    return Page(found[offset : offset + limit], len(found), offset)
+    return page_of(found, limit, offset)
 
 
 def _show_overridden(page: Page[Contract]) -> None:
@@ -90,7 +91,7 @@ def _show_overridden(page: Page[Contract]) -> None:
 @contracts.command()
 @click.argument("test")
 @click.option("--reason", required=True, help="Why it may fail or go.")
-@click.option("--as-user", is_flag=True, help="A person runs this, though not in a terminal.")
+@as_user_option
 @reports(_show_overridden)
 def override(test: str, reason: str, as_user: bool) -> Page[Contract]:
     """Let a protected test, or all in a file, fail or go. For people only."""

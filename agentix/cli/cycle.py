@@ -2,6 +2,7 @@
 
 import click
 
+from agentix.cli.options import paths_option
 from agentix.cli.reporting import choice, paged, reports, target, workspace
 from agentix.cli.terminal import listing, say
 from agentix.results import Page, duration
@@ -59,7 +60,7 @@ def review(lens: str, findings: str, id: str) -> Said:
 
 @cycle.command()
 @click.argument("text")
-@click.option("--path", "paths", multiple=True, metavar="PATH", help="What it is about.")
+@paths_option("What it is about.")
 @_id
 @reports(_say)
 def lesson(text: str, paths: tuple[str, ...], id: str) -> Said:

@@ -2,6 +2,7 @@
 
 import click
 
+from agentix.cli.options import paths_option
 from agentix.cli.reporting import choice, reports, target, workspace
 from agentix.cli.terminal import fields, say
 from agentix.work.effort import predictions
@@ -20,9 +21,7 @@ def _show(result: Effort) -> None:
 
 @click.command()
 @click.argument("task", nargs=-1)
-@click.option(
-    "--path", "paths", multiple=True, metavar="PATH", help="A file, folder or PATH::symbol in it."
-)
+@paths_option("A file, folder or PATH::symbol that it touches.")
 @click.option("--at-least", type=choice(Tier), default=Tier.LOW, help="Raise the tier to this.")
 @reports(_show)
 def effort(task: tuple[str, ...], paths: tuple[str, ...], at_least: Tier) -> Effort:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from agentix.checks.result import Verdict
+from agentix.cli.options import since_option
 from agentix.cli.reporting import limit_option, reports, workspace
 from agentix.cli.terminal import say
 from agentix.gates import asking, table
@@ -39,7 +40,7 @@ def _show(answered: Answered) -> None:
 @click.command(epilog=f"The gates: {', '.join(each.name for each in table.GATES)}.")
 @click.argument("name", required=False)
 @click.option("--staged", is_flag=True, help="Judge what is staged, not the working tree.")
-@click.option("--since", metavar="REF", help="Judge all that changed since this commit or branch.")
+@since_option
 @click.option(
     "--message", "-m", metavar="TEXT", help="The commit message, for the gates that read it."
 )

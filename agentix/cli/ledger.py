@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from agentix.checks.result import Verdict
+from agentix.cli.options import Number
 from agentix.cli.reporting import choice, paged, reports, workspace
 from agentix.cli.terminal import listing
 from agentix.gates import verdicts
@@ -43,7 +44,7 @@ def _show(page: Page[Any]) -> None:
 @click.option("--gate", metavar="NAME", help="Only this gate.")
 @click.option("--verdict", type=choice(Verdict), help="Only this verdict.")
 @click.option("--overridden", is_flag=True, help="Only verdicts that a person set aside.")
-@click.option("--days", type=click.IntRange(1, 100_000), metavar="N", help="The last N days.")
+@click.option("--days", type=Number(1, 100_000), help="The last N days.")
 @click.option("--stats", is_flag=True, help="Count the verdicts of each gate instead.")
 @paged
 @reports(_show)

@@ -5,11 +5,12 @@ import shutil
 
 import click
 
-from agentix import project as projects
 from agentix.capture import running, spool
 from agentix.cli.compact import write
-from agentix.cli.reporting import reports
-from agentix.errors import BadInput, NoStore
+from agentix.cli.options import PATH, timeout_option
+from agentix.cli.reporting import reports, set_up_project
+from agentix.cli.terminal import warn
+from agentix.errors import BadInput
 from agentix.recall import runs
 from agentix.recall.runs import Run
 from agentix.respond.cures import known_cure
@@ -21,25 +22,19 @@ from agentix.workspace import Workspace
 def _show(result: Run) -> None:
     write(result.text)
     if result.timed_out:
-        click.echo(f"agentix stopped the command after {result.seconds:.0f} s.", err=True)
+        warn(f"agentix stopped the command after {result.seconds:.0f} s.")
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
-@click.argument("command", nargs=-1, required=True)
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, 10**6, min_open=True),
-    metavar="SECONDS",
-    help="Then kill it with its children, and exit 124.",
-)
+@click.argument("command", nargs=-1, required=True, type=PATH)
+@timeout_option("Then kill it with its children, and exit 124.")
 @reports(_show, exit_code=lambda result: result.exit_code)
 def run(command: tuple[str, ...], timeout: float | None) -> Run:
     """Run COMMAND, record it as evidence, print its output compactly and exit as it did.
 
     No shell is involved. For pipes and the like: agentix run -- sh -c 'make | tee log'
     """
-    if not (project := projects.here()).initialised:
-        raise NoStore(f"agentix is not set up in {project.root}. Run `agentix init` there.")
+    project = set_up_project()
     if not shutil.which(command[0]):
         raise BadInput(f"There is no program {command[0]!r}. Give it and its arguments as words.")
     # A broken store or config must not keep the command from running.

@@ -6,26 +6,34 @@ from typing import Any
 
 import click
 
-from agentix import person
 from agentix.cli import task_views as views
-from agentix.cli.reporting import choice, paged, reports, target, workspace
-from agentix.errors import Refused
+from agentix.cli.options import (
+    PATH,
+    Number,
+    as_user_option,
+    paths_option,
+    require_person,
+    timeout_option,
+)
+from agentix.cli.reporting import choice, limit_option, page_of, paged, reports, target, workspace
 from agentix.work.board import claims, notes, planning, reading, review, waiting
 from agentix.work.board.model import MAIN_BOARD, BoardState, Draft, NoteKind, State
 from agentix.work.leases import tenures
 from agentix.work.tier import Tier
 
 option, argument, shown = click.option, click.argument, reports(views.show)
-_REVISION = option("--revision", type=int, help="Only if the task is at this revision.")
-_TOKEN = option("--token", type=click.IntRange(0), required=True, help="The claim's.")
-_ANY_TOKEN = option("--token", type=click.IntRange(0), help="The claim's, if it is held.")
+_REVISION = option("--revision", type=Number(0), help="Only if the task is at this revision.")
+_TOKEN = option("--token", type=Number(0), required=True, help="The claim's.")
+_ANY_TOKEN = option("--token", type=Number(0), help="The claim's, if it is held.")
 _OWNER = option("--owner", required=True, metavar="NAME", help="Who you are.")
 _REVIEWER = option("--reviewer", required=True, metavar="NAME", help="Who you are.")
 _BY = option("--by", default="", metavar="NAME", help="Who you are.")
-_SECONDS = option("--seconds", type=float, help="How long the lease lasts.")
-_PATHS = option("--path", "paths", multiple=True, help="A file or folder to lease. Repeatable.")
+_SECONDS = option("--seconds", type=float, metavar="N", help="How long the lease lasts.")
+_PATHS = paths_option("A file or folder to lease.")
 _AFTER = option("--after", multiple=True, metavar="ID", help="A task it waits for. Repeatable.")
-_BOARD = option("--board", default=MAIN_BOARD, show_default=True, metavar="NAME")
+_BOARD = option(
+    "--board", default=MAIN_BOARD, metavar="NAME", help=f"On this board ({MAIN_BOARD})."
+)
 
 
 @click.group()
@@ -48,8 +56,8 @@ def _command(*parameters: Any, name: str | None = None) -> Callable[[Any], click
     option("--objective", default="", help="What it is for."),
     option("--acceptance", default="", help="What must be true afterwards."),
     option("--verify", default="", metavar="COMMAND", help="It must pass before `submit`."),
-    option("--tier", type=choice(Tier), default=Tier.MEDIUM),
-    option("--priority", default=0, help="Higher goes first."),
+    option("--tier", type=choice(Tier), default=Tier.MEDIUM, help="Its effort (medium)."),
+    option("--priority", type=Number(-(10**9), 10**9), default=0, help="Higher goes first."),
     option("--backlog", "parked", is_flag=True, help="Park it until `retry`."),
 )
 def add(by: str, paths: tuple[str, ...], **fields: Any) -> object:
@@ -59,7 +67,10 @@ def add(by: str, paths: tuple[str, ...], **fields: Any) -> object:
 
 
 @_command(
-    *(option("--board"), option("--state", type=choice(State)), option("--owner"), paged),
+    option("--board", metavar="NAME", help="Only on this board."),
+    option("--state", type=choice(State), help="Only in this state."),
+    option("--owner", metavar="NAME", help="Only this owner's."),
+    paged,
     option("--archived", is_flag=True, help="List archived tasks instead."),
     name="list",
 )
@@ -68,7 +79,7 @@ def list_tasks(**filters: Any) -> object:
     return reading.listed(workspace().store, **filters)
 
 
-@_command(argument("id"), option("--limit", type=click.IntRange(0, 10**6), default=50))
+@_command(argument("id"), limit_option(50))
 def show(id: str, limit: int) -> object:
     """Show a task with its notes and history."""
     return reading.detail(workspace().store, id, limit=limit)
@@ -84,7 +95,7 @@ def claim(paths: tuple[str, ...], **given: Any) -> object:
 @_command(
     *(_OWNER, _BOARD, _SECONDS),
     option("--wait", is_flag=True, help="Until there is work, or the board is paused or closed."),
-    option("--timeout", type=click.FloatRange(0), help="Wait, but at most this many seconds."),
+    timeout_option("Wait, but at most this long.", least=0),
     option("--review", "reviews", is_flag=True, help="Find a task to review instead."),
     name="next",
 )
@@ -98,7 +109,12 @@ def next_task(
     return waiting.next_task(workspace(), owner, board=board, wait=patience, seconds=seconds)
 
 
-@_command(argument("paths", nargs=-1, required=True), option("--owner"), _ANY_TOKEN, _SECONDS)
+@_command(
+    argument("paths", nargs=-1, required=True, type=PATH),
+    option("--owner", metavar="NAME", help="Who you are."),
+    _ANY_TOKEN,
+    _SECONDS,
+)
 def lease(paths: tuple[str, ...], owner: str, token: int | None, seconds: float | None) -> object:
     """Lease files or folders as --owner, or add them to the claim with --token."""
     here = workspace()
@@ -120,18 +136,22 @@ def renew(**given: Any) -> object:
     return claims.renew(workspace(), **given)
 
 
-@_command(argument("id", default=""), _TOKEN, option("--reason", default=""), _REVISION)
+@_command(
+    argument("id", default=""),
+    _TOKEN,
+    option("--reason", default="", help="Why, for the next owner."),
+    _REVISION,
+)
 def release(**given: Any) -> object:
     """Give a task or a lease back."""
     return claims.release(workspace(), **given)
 
 
-@_command(argument("id_or_path"), option("--as-user", is_flag=True, help="I am a person."))
+@_command(argument("id_or_path"), as_user_option)
 def revoke(id_or_path: str, as_user: bool) -> object:
     """End a claim or a lease without its token. For people."""
     here = workspace()
-    if not person.is_person(as_user=as_user):
-        raise Refused("Only a person takes a claim away. Ask the user to run this.")
+    require_person(as_user=as_user)
     return claims.revoke(here, id_or_path, by="a person")
 
 
@@ -169,7 +189,7 @@ def reject(**given: Any) -> object:
 
 @_command(
     *(argument("id"), argument("text"), _BY, _REVISION),
-    option("--kind", type=choice(NoteKind), default=NoteKind.FACT),
+    option("--kind", type=choice(NoteKind), default=NoteKind.FACT, help="What it is (fact)."),
     option("--evidence", default="", metavar="ID", help="It is kept while the task is open."),
 )
 def note(**given: Any) -> object:
@@ -189,7 +209,13 @@ def retry(**given: Any) -> object:
     return planning.retry(workspace(), **given)
 
 
-@_command(argument("id"), _AFTER, option("--remove", is_flag=True), _BY, _REVISION)
+@_command(
+    argument("id"),
+    _AFTER,
+    option("--remove", is_flag=True, help="Stop waiting for them."),
+    _BY,
+    _REVISION,
+)
 def depend(**given: Any) -> object:
     """Make a task wait for others, or with --remove no longer."""
     return planning.depend(workspace(), **given)
@@ -223,8 +249,7 @@ def recover() -> object:
 @_command(paged)
 def boards(limit: int, offset: int) -> object:
     """List the boards."""
-    page = reading.boards(workspace().store)
-    return page._replace(items=page.items[offset : offset + limit], offset=offset)
+    return page_of(reading.boards(workspace().store).items, limit, offset)
 
 
 @_command(argument("board", default=MAIN_BOARD))

@@ -7,8 +7,9 @@ import click
 
 from agentix import files
 from agentix.cli.gate import by_verdict, show_states
+from agentix.cli.options import since_option, targets_argument, timeout_option
 from agentix.cli.reporting import reports, target, workspace
-from agentix.cli.terminal import printable, say
+from agentix.cli.terminal import say, warn
 from agentix.gates import formats
 from agentix.gates import verify as verifying
 from agentix.gates.receipts import Receipt
@@ -29,19 +30,14 @@ def _show(receipt: Receipt) -> None:
 
 def _announce(command: str) -> None:
     if sys.stderr.isatty():
-        click.echo(printable(f"$ {command}"[:200]), err=True)
+        warn(f"$ {command}"[:200])
 
 
 @click.command()
-@click.argument("targets", nargs=-1, metavar="[TARGET]...")
-@click.option("--since", metavar="REF", help="Judge all that changed since this commit or branch.")
+@targets_argument
+@since_option
 @click.option("--record", is_flag=True, help="Run all tests, and note what each file's tests run.")
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, 86400, min_open=True),
-    metavar="SECONDS",
-    help="For each command.",
-)
+@timeout_option("For each command.")
 @click.option("--junit", type=_report, metavar="FILE", help="Also write a JUnit XML report.")
 @click.option("--sarif", type=_report, metavar="FILE", help="Also write a SARIF report.")
 @reports(_show, by_verdict)

@@ -1,8 +1,7 @@
 """The tests that a file declares: their names, whether they are skipped, and what they assert."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 from zlib import crc32
@@ -14,7 +13,6 @@ from agentix.gates.assertions import field, text
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_ALIKE = 0.6
 _SKETCH_SIZE = 64
 _PYTHON_SKIP = r"(?i)skip|xfail|expectedFailure|__test__\s*=\s*False"
 _JS_CALL = r"([xf]?)(describe|suite|context|it|test|specify)((?:\.\w+)*)(?:[(`].*)?$"
@@ -59,7 +57,6 @@ def may_hold_tests(path: str) -> bool:
     return _finder(path) is not None
 
 
-@lru_cache(maxsize=64)
 def declared(path: str, source: str) -> tuple[Declared, ...]:
     from agentix.code.parsing import tree_of
 
@@ -75,31 +72,6 @@ def declared(path: str, source: str) -> tuple[Declared, ...]:
             *(read.assertions, read.calls, _sketch(read.tokens)),
         )
     return tuple(tests.values())
-
-
-def successors(gone: Sequence[Named], arrived: Sequence[Declared]) -> dict[str, Declared]:
-    """By the id of each test that went, the new test that is it under another name or path.
-
-    A new test stands for one old test at most. The same name counts for more than a like body.
-    """
-    new = [(test, _leaf(test.id), set(test.sketch.split())) for test in arrived]
-    scored = []
-    for old in gone:
-        leaf, tokens = _leaf(old.id), set(old.sketch.split())
-        for test, its_leaf, its_tokens in new:
-            score = (leaf == its_leaf) + len(tokens & its_tokens) / (len(tokens | its_tokens) or 1)
-            if score >= _ALIKE:
-                scored.append((-score, old.id, test))
-    pairs, taken = dict[str, Declared](), set()
-    for _, id, test in sorted(scored):
-        if id not in pairs and test.id not in taken:
-            pairs[id] = test
-            taken.add(test.id)
-    return pairs
-
-
-def _leaf(id: str) -> str:
-    return id.rpartition("::")[2]
 
 
 def _sketch(tokens: list[bytes]) -> str:

@@ -5,7 +5,8 @@ which no program can set, shows both.
 """
 
 import os
-from collections.abc import Iterable
+import stat
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from agentix import git
@@ -47,20 +48,18 @@ def change_times(project: Project, paths: Iterable[str]) -> dict[str, float]:
 
 def file_times(project: Project) -> dict[str, float]:
     """The change time of every file that is part of the subject."""
-    present = (p for p in listed(project) if os.path.isfile(os.path.join(project.root, p)))
-    return change_times(project, present)
+    return {path: status.st_ctime for path, status in _statuses(project, listed(project))}
 
 
 def backdated(project: Project) -> dict[str, tuple[float, float]]:
     """Compiled sources that came with an older time, as by `mv x.bak x`: that, and the true one."""
-    found = {}
-    for path in listed(project):
-        full = os.path.join(project.root, path)
-        if path.endswith(tuple(BUILT_BY_TIME.values())) and os.path.isfile(full):
-            status = os.lstat(full)
-            if status.st_mtime < status.st_ctime - _SAVE_SECONDS:
-                found[path] = status.st_mtime, status.st_ctime
-    return found
+    globs = (f"*{ending}" for ending in BUILT_BY_TIME.values())
+    paths = _list(project, "--cached", "--others", "--exclude-standard", "--", *globs)
+    return {
+        path: (status.st_mtime, status.st_ctime)
+        for path, status in _statuses(project, paths)
+        if status.st_mtime < status.st_ctime - _SAVE_SECONDS
+    }
 
 
 def redate(project: Project) -> None:
@@ -72,6 +71,14 @@ def redate(project: Project) -> None:
 
 def within(times: dict[str, float], start: float, end: float) -> list[str]:
     return [path for path, at in times.items() if start < at <= end]
+
+
+def _statuses(project: Project, paths: list[str]) -> Iterator[tuple[str, os.stat_result]]:
+    """Of those that are there. A folder is a submodule, whose time says nothing."""
+    for path in paths:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if not stat.S_ISDIR((status := os.lstat(f"{project.root}/{path}")).st_mode):
+                yield path, status
 
 
 def _list(project: Project, *options: str) -> list[str]:

@@ -1,15 +1,20 @@
-"""The effort router on 40 commits of four real repositories, each rated on its parent's files.
+"""The effort router on 40 real commits; the cycle and the board at ten times the usual size.
 
-The task is the commit's subject, and the paths are its files. The kinds are model-labelled.
+Each commit is rated on its parent's files. The task is the commit's subject, and the paths are
+its files. The kinds are model-labelled.
 AGENTIX_BENCH_MIRRORS names a folder that holds each repository as `OWNER+NAME/repo`.
 """
 
 import os
 from collections import Counter
 
+from agentix.work.board import planning
+from agentix.work.board.model import Draft
 from agentix.work.effort import router
 from tests.benchmarks.measure import report
 from tests.benchmarks.projects import cloned, named
+from tests.benchmarks.tenfold import cli, compare, hook, mcp, project
+from tests.support import Repo
 
 ONLY_BY_NAME = True
 COMMITS = {
@@ -43,8 +48,41 @@ def rated(repo, commit):
 
 
 def run(scratch):
-    if not (mirrors := named("AGENTIX_BENCH_MIRRORS")):
-        return
+    compare(scratch, cycle_among_tests, 2000, "tests")
+    compare(scratch, large_board, 1000, "tasks")
+    if mirrors := named("AGENTIX_BENCH_MIRRORS"):
+        history(scratch, mirrors)
+
+
+def cycle_among_tests(folder, size):
+    repo = project(folder, size)
+    agent = repo.agent()
+    assert repo.ask("verify")["verdict"] == "PASS"
+    yield "effort", cli(repo, "effort Tidy --path app/part_1.py", "protected contracts")
+    yield "aa: prompt", hook(agent, "UserPromptSubmit", "MEDIUM", prompt="aa: Tidy app/part_1.py")
+    agent.edit("app/part_1.py", "* 0", "* 0 * 0")
+    agent.shell("bin/pytest")
+    yield "its stop hook", hook(agent, "Stop", "Review the diff")
+    repo.ask("cycle", "review", "correctness", "Fine")
+    yield "cycle close over MCP", mcp(repo, "cycle", "Receipt", action="close")
+
+
+def large_board(folder, size):
+    """Half of the tasks are one chain, and the rest are ready."""
+    repo = Repo.create(folder).with_shop().init()
+    with repo.store.transaction():
+        for n in range(size):
+            after = [f"T{n - 1}"] if 0 < n < size // 2 else []
+            planning.add(repo.workspace, Draft(f"T{n}", "Work", paths=[f"f{n}"], after=after))
+    yield "task list", cli(repo, "task list", "T0")
+    yield "task next", cli(repo, "task next --owner ann", "leased f0")
+    yield "task next over MCP", mcp(repo, "task", "token", action="next", owner="bob")
+    yield "a refused cycle", cli(repo, f"task depend T1 --after T{size // 2 - 1}", "a cycle")
+    writing = repo.agent().call("Write", file_path="f0", content="")
+    yield "a leased edit's hook", hook(repo.agent(), "PreToolUse", "leased by ann", **writing)
+
+
+def history(scratch, mirrors):
     tiers = Counter()
     for name, kinds in COMMITS.items():
         repo = cloned(os.path.join(mirrors, name, "repo"), scratch / name)

@@ -4,8 +4,9 @@ import pytest
 
 from agentix.gates.contracts import reach
 from agentix.gates.contracts.naming import Names
+from agentix.gates.contracts.renames import successors
 from agentix.gates.testcases import Declared
-from tests.gates.conftest import QuickAgent, commit, earn, protect, ran, states
+from tests.gates.conftest import TOKEN, QuickAgent, commit, earn, protect, ran, states
 from tests.support import BUG, FIX, TEST, failing_run, passing_run
 
 TOTAL, TAX = "test_cart.py::test_total", "test_tax.py::test_tax"
@@ -178,3 +179,23 @@ IDS = [
 def test_a_runners_name_leads_to_its_test(printed, number):
     names = Names(Declared(*id.split("::", 1), 1, False, 1, 1, "") for id in IDS)
     assert [test.id for test in names.find(printed)] == ([] if number is None else [IDS[number]])
+
+
+def test_more_namesakes_than_are_compared_each_find_a_successor():
+    def made(folder, body):
+        return [
+            Declared(f"{folder}/test_{n}.py", "test_it", 1, False, 1, 1, body) for n in range(99)
+        ]
+
+    pairs = successors(made("old", "a b c"), made("new", "a b d"))
+    assert len({test.id for test in pairs.values()}) == 99
+    assert not successors(made("old", "a b c"), [made("new", "x y")[0]._replace(name="test_other")])
+
+
+def test_a_secret_in_a_title_is_not_stored(shop):
+    shop.write("cart.test.js", f'test("takes {TOKEN}", () => {{ expect(f()).toBe(1) }})\n')
+    commit(shop, "Add a test", "--no-verify")
+    ran(QuickAgent(shop), "npx jest", "Test Suites: 1 passed, 1 total\nTests: 1 passed, 1 total")
+    shop.drain()
+    assert "takes" in shop.ask("contracts", "--state", "candidate")["items"][0]["id"]
+    assert TOKEN.encode() not in shop.state_bytes()

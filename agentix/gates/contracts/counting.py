@@ -2,17 +2,21 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import NamedTuple
 
 from agentix import files, git
 from agentix.activity import Snapshot
 from agentix.capture import snapshot as snapshots
 from agentix.checks.commands import Sort
-from agentix.checks.result import within
 from agentix.gates import kinds, selection, testcases
 from agentix.gates.change import text_of
+from agentix.gates.contracts import declarations
 from agentix.gates.contracts.book import Book, Ended, Row, Sighting, Tally
 from agentix.gates.contracts.naming import Names
+from agentix.gates.contracts.renames import successors
 from agentix.gates.plan import ENDINGS
 from agentix.gates.runs import Run
 from agentix.gates.testcases import Declared
@@ -40,17 +44,26 @@ def catch_up(workspace: Workspace, book: Book, runs: Iterable[Run]) -> list[Tall
     return tallies
 
 
-def in_scope(run: Run, id: str) -> bool:
-    targets = run.selected or run.result.scope.targets
-    dotted = id.replace(".py::", ".").replace("::", ".").replace("/", ".")
-    folder = run.result.scope.folder
-    if not id.partition("::")[0].endswith(ENDINGS.get(run.result.runner, ())):
-        return False
-    if folder:
-        return any(
-            within(id, os.path.join(folder, target).rstrip("/")) for target in targets or ("",)
-        )
-    return not targets or any(within(id, target) or within(dotted, target) for target in targets)
+def scope_of(run: Run) -> Callable[[str], bool]:
+    """Whether the run was asked for the test with some id."""
+    given, folder = run.selected or run.result.scope.targets, run.result.scope.folder
+    targets = {os.path.join(folder, t).rstrip("/") for t in given or [""] if folder} or set(given)
+    endings = ENDINGS.get(run.result.runner, ())
+
+    def holds(id: str) -> bool:
+        if not id.partition("::")[0].endswith(endings):
+            return False
+        if not targets or not targets.isdisjoint(_holders(id)):
+            return True
+        dotted = id.replace(".py::", ".").replace("::", ".").replace("/", ".")
+        return not folder and not targets.isdisjoint(_holders(dotted))
+
+    return holds
+
+
+def _holders(id: str) -> list[str]:
+    """Every target that a test or a file is `within`."""
+    return [id[: found.start()] for found in re.finditer(r"[/:.\[]| > |$", id)]
 
 
 def _is_partial(run: Run) -> bool:
@@ -60,33 +73,47 @@ def _is_partial(run: Run) -> bool:
     return not run.check and (picks or any("[" in target for target in targets))
 
 
+class _Files(NamedTuple):
+    """The blob of each file that matters here."""
+
+    tests: dict[str, str]
+    sources: dict[str, str]
+
+    def updated(self, blobs: Iterable[tuple[str, str]]) -> "_Files":
+        new = _Files(dict(self.tests), dict(self.sources))
+        for path, blob in blobs:
+            for part, belongs in zip(new, (testcases.may_hold_tests, kinds.is_source), strict=True):
+                if not blob:
+                    part.pop(path, None)
+                elif belongs(path):
+                    part[path] = blob
+        return new
+
+
 class _Counter:
     """For a few runs in a row, which mostly share their files."""
 
     def __init__(self, workspace: Workspace, *, backlog: bool) -> None:
         self._workspace, self._backlog = workspace, backlog
-        self._trees: dict[str, dict[str, str]] = {"": {}}
-        self._declared: dict[tuple[str, str], tuple[Declared, ...]] = {}
+        self._trees: dict[str, _Files] = {"": _Files({}, {})}
+        self._declared: dict[tuple[str, str], list[Declared]] = {}
         self._depends: dict[str, list[str]] = {}
 
     def tally(self, run: Run, rows: Mapping[str, Row]) -> Tally:
         assert run.snapshot
-        blobs = self._blobs(run.snapshot)
-        endings = ENDINGS[run.result.runner]
-        paths = [p for p in blobs if p.endswith(endings) and testcases.may_hold_tests(p)]
+        tree = self._files(run.snapshot)
+        paths = [path for path in tree.tests if path.endswith(ENDINGS[run.result.runner])]
         targets = run.selected or run.result.scope.targets
         if targets and run.result.runner == "pytest" and not run.result.scope.folder:
-            paths = [p for p in paths if any(within(p, t) or within(t, p) for t in targets)]
-        tests = [test for test in self._tests(paths, blobs) if in_scope(run, test.id)]
+            named = {target.partition("::")[0] for target in targets}
+            paths = [path for path in paths if not named.isdisjoint(_holders(path))]
+        in_scope = scope_of(run)
+        tests = [test for test in self._tests(paths, tree.tests) if in_scope(test.id)]
         ended = _outcomes(run, tests)
-        versions = self._versions({test.path for test in tests if test.id in ended}, blobs)
-        sightings = [
-            Sighting(test.id, test.sketch, ended[test.id], versions[test.path])
-            for test in tests
-            if test.id in ended
-        ]
-        arrived = [test for test in tests if test.id not in rows]
-        moves = self._moves(arrived, rows, blobs)
+        seen = [test for test in tests if test.id in ended]
+        versions = self._versions({test.path for test in seen}, tree)
+        sightings = [Sighting(t.id, t.sketch, ended[t.id], versions[t.path]) for t in seen]
+        moves = self._moves([test for test in tests if test.id not in rows], rows, tree.tests)
         return Tally(run.at, run.subject, run.snapshot.branch, run.is_whole, sightings, moves)
 
     def _moves(
@@ -98,24 +125,28 @@ class _Counter:
             t.id for t in self._tests({row.path for row in rows.values()} & set(blobs), blobs)
         }
         gone = [row for id, row in rows.items() if id not in present]
-        return {id: test.id for id, test in testcases.successors(gone, arrived).items()}
+        return {id: test.id for id, test in successors(gone, arrived).items()}
 
-    def _blobs(self, snapshot: Snapshot) -> dict[str, str]:
+    def _files(self, snapshot: Snapshot) -> _Files:
         if snapshot.head not in self._trees:
-            root = self._workspace.project.root
-            self._trees[snapshot.head] = dict(snapshots.tree(root, snapshot.head))
-        blobs = self._trees[snapshot.head] | {file.path: file.blob for file in snapshot.changed}
-        return {path: blob for path, blob in blobs.items() if blob}
+            committed = snapshots.tree(self._workspace.project.root, snapshot.head)
+            self._trees[snapshot.head] = self._trees[""].updated(committed)
+        return self._trees[snapshot.head].updated(file[:2] for file in snapshot.changed)
 
     def _tests(self, paths: Iterable[str], blobs: dict[str, str]) -> list[Declared]:
         wanted = [(path, blobs[path]) for path in sorted(paths)]
-        if new := [entry for entry in wanted if entry not in self._declared]:
-            contents = git.read_blobs(self._workspace.project.root, {blob for _, blob in new})
-            for path, blob in new:
-                source = (
-                    text_of(contents[blob]) if blob in contents else self._uncommitted(path, blob)
+        if new := dict(entry for entry in wanted if entry not in self._declared):
+            contents = git.read_blobs(self._workspace.project.root, set(new.values()))
+            sources = (
+                (
+                    path,
+                    text_of(contents[blob]) if blob in contents else self._uncommitted(path, blob),
                 )
-                self._declared[path, blob] = testcases.declared(path, source)
+                for path, blob in new.items()
+            )
+            self._declared |= {entry: [] for entry in new.items()}
+            for test in declarations.of(self._workspace, sources):
+                self._declared[test.path, new[test.path]].append(test)
         return [test for entry in wanted for test in self._declared[entry]]
 
     def _uncommitted(self, path: str, blob: str) -> str:
@@ -125,20 +156,21 @@ class _Counter:
         kept = self._workspace.store.value("SELECT text FROM blob WHERE id = ?", blob)
         return text_of(content) if kept is None else str(kept)
 
-    def _versions(self, paths: set[str], blobs: dict[str, str]) -> dict[str, str]:
+    def _versions(self, paths: set[str], tree: _Files) -> dict[str, str]:
         """For each test file, a digest of the product's code that it depends on."""
         if unknown := paths - self._depends.keys():
             if self._backlog:  # Each question loads the graph, so ask about every test at once.
-                unknown |= set(filter(testcases.may_hold_tests, blobs)) - self._depends.keys()
+                unknown |= tree.tests.keys() - self._depends.keys()
             self._depends |= selection.dependencies(self._workspace, sorted(unknown))
-        sources = {path: blobs[path] for path in sorted(blobs) if kinds.is_source(path)}
-        versions = {}
-        for path in paths:
+        sources = tree.sources
+
+        @cache
+        def version(*used: str) -> str:
             # A test that imports nothing of the project may run any of it as a program.
-            used = [p for p in self._depends[path] if p in sources] or sources
-            text = " ".join(sources[each] for each in used)
-            versions[path] = hashlib.sha256(text.encode()).hexdigest()[:8]
-        return versions
+            text = " ".join(sources[each] for each in used or sorted(sources))
+            return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+        return {path: version(*filter(sources.get, self._depends[path])) for path in paths}
 
 
 def _outcomes(run: Run, tests: list[Declared]) -> dict[str, Ended | None]:

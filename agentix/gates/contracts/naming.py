@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from agentix.gates.testcases import Named
@@ -16,10 +17,15 @@ _CASE = r"(?s)(?<=\w)(?:\[.*|\(.*| [(\[].*)$|(?<=^Test)(\w*)/.*"
 
 class Names(Generic[Test]):
     def __init__(self, tests: Iterable[Test]) -> None:
-        self._tests = list(tests)
-        self._by_last_word: dict[str, list[Test]] = defaultdict(list)
-        for test in self._tests:
-            self._by_last_word[_last_word(test.id)].append(test)
+        self._by_path: dict[str, list[Test]] = defaultdict(list)
+        # By a test's own name, and then by a word that is always printed with it, if there is one.
+        self._by_leaf: dict[str, dict[str, list[Test]]] = {}
+        for test in tests:
+            path, *_, leaf = test.id.split("::")
+            self._by_path[path].append(test)
+            module = _module_words(path)[-1:] if path.endswith(".py") else ()
+            self._by_leaf.setdefault(leaf, {}).setdefault("".join(module), []).append(test)
+        self._longest = max(map(len, self._by_leaf), default=0)
 
     def find(self, printed: str, file: str = "") -> list[Test]:
         """The tests that the name fits best: one, unless it is too short to tell them apart."""
@@ -28,30 +34,34 @@ class Names(Generic[Test]):
     def in_file(self, printed: str) -> list[Test]:
         """The tests of a file or a module that did not load."""
         name = printed.removeprefix("unittest.loader._FailedTest.")
-        return [test for test in self._tests if _is_file(test.id.partition("::")[0], name)]
+        return [t for path, tests in self._by_path.items() if _is_file(path, name) for t in tests]
 
     def _find(self, name: str, file: str) -> list[Test]:
         words = set(re.findall(r"\w+", f"{file} {name}"))
-        scored = defaultdict(list)
-        for test in self._by_last_word.get(_last_word(name), ()):
-            path, *groups, leaf = test.id.split("::")
-            before = name.removesuffix(leaf)
-            if before == name or re.search(r"\w$", before):
+        starts = (found.end() for found in re.finditer(r"^|\W", name))
+        for start in (each for each in starts if len(name) - each <= self._longest):
+            if not (by_module := self._by_leaf.get(name[start:])):
                 continue
-            stem, ending = os.path.splitext(path)
-            # Python's runners always name the module, and Jest names the file of a failure.
-            if (ending == ".py" or file.endswith(ending)) and not words.issuperset(
-                re.findall(r"\w+", os.path.basename(stem))
-            ):
-                continue
-            around = re.findall(r"\w+", " ".join((stem, *groups)))
-            fits = sum(word in words for word in around)
-            scored[len(leaf), fits, fits - len(around)].append(test)
-        return scored[max(scored)] if scored else []
+            scored = defaultdict(list)
+            for test in (each for word in ("", *words) for each in by_module.get(word, ())):
+                path, *groups, _ = test.id.split("::")
+                stem, ending = os.path.splitext(path)
+                # Python's runners always name the module, and Jest names the file of a failure.
+                if (ending == ".py" or file.endswith(ending)) and not words.issuperset(
+                    _module_words(path)
+                ):
+                    continue
+                around = re.findall(r"\w+", " ".join((stem, *groups)))
+                fits = sum(word in words for word in around)
+                scored[fits, fits - len(around)].append(test)
+            if scored:
+                return scored[max(scored)]
+        return []
 
 
-def _last_word(name: str) -> str:
-    return ["", *re.findall(r"\w+", name[-100:])][-1]
+@lru_cache(maxsize=4096)
+def _module_words(path: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+", os.path.splitext(os.path.basename(path))[0]))
 
 
 def _is_file(path: str, name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from agentix.checks.commands import Sort
 from agentix.checks.result import Verdict
-from agentix.gates.contracts.counting import in_scope
+from agentix.gates.contracts.counting import scope_of
 from agentix.gates.contracts.standing import BROKEN, Contract, how_to_override
 from agentix.gates.evidence import Evidence
 from agentix.gates.gate import Case, Finding, Judgement, found, skipped
@@ -38,11 +38,11 @@ def _unproved(evidence: Evidence, contracts: list[Contract]) -> list[Contract]:
     subject, book = evidence.present.subject, evidence.standing.book
     runs = [r for r in evidence.known.runs if r.subject == subject and r.result.sort is Sort.TEST]
     # Where the project's own command leaves tests out, nothing says which ones it should run.
-    runs = [run for run in runs if not (run.check and run.result.scope.filters)]
+    scopes = [scope_of(run) for run in runs if not (run.check and run.result.scope.filters)]
     return [
         contract
         for contract in contracts
         if book.rows[contract.id].in_suite
         and not (contract.last and book.last[contract.id].subject == subject)
-        and any(in_scope(run, contract.id) for run in runs)
+        and any(holds(contract.id) for holds in scopes)
     ]

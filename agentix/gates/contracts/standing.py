@@ -1,6 +1,7 @@
 """Which tests are contracts now, and which of them are broken or gone."""
 
 import os
+import re
 import shlex
 import time
 from collections.abc import Iterable, Sequence
@@ -13,8 +14,10 @@ from agentix.checks.result import Verdict, within
 from agentix.errors import BadInput, Refused
 from agentix.gates import ledger, policy, testcases
 from agentix.gates.change import text_of
+from agentix.gates.contracts import declarations
 from agentix.gates.contracts.book import Book, Ended, Row
 from agentix.gates.contracts.naming import Names
+from agentix.gates.contracts.renames import successors
 from agentix.gates.testcases import Declared
 from agentix.results import Page
 from agentix.workspace import Workspace
@@ -46,7 +49,7 @@ class Standing:
     """The stored contracts, with the runs that no worker has counted yet."""
 
     def __init__(self, workspace: Workspace, uncounted: Sequence["Run"] = ()) -> None:
-        self._workspace = workspace
+        self._workspace, self._histories = workspace, dict[str, bytes]()
         self.book = Book(workspace.store, workspace.project.worktree)
         if uncounted:
             from agentix.gates.contracts.counting import catch_up
@@ -97,27 +100,37 @@ class Standing:
 
     def vanished(self, branch: str) -> list[Contract]:
         """Those that were not renamed or moved either, and are no other branch's."""
-        if not (gone := [row for row in self.absent if self._was_here(row, branch)]):
+        if not self.absent:
             return []
         everything = git.listed_files(self._workspace.project.root)
         new = [test for test in self._on_disk(everything) if test.id not in self.book.rows]
-        renamed = testcases.successors(gone, new)
-        return [self.contracts[row.id] for row in gone if row.id not in renamed]
+        renamed = successors(self.absent, new)
+        gone = (row for row in self.absent if row.id not in renamed)
+        return [self.contracts[row.id] for row in gone if self._was_here(row, branch)]
 
     def _was_here(self, row: Row, branch: str) -> bool:
         if (last := self.book.last.get(row.id)) and last.branch == branch:
             return True
-        name = row.id.rpartition("::")[2]
-        asked = ("log", "-1", "--format=%h", f"-S{name}", "--", f":(literal){row.path}")
-        return bool(git.run(self._workspace.project.root, *asked, accept=(0, 128)))
+        if row.path not in self._histories:
+            asked = (
+                "log",
+                "-p",
+                "-U0",
+                "--no-ext-diff",
+                "--format=",
+                "--",
+                f":(literal){row.path}",
+            )
+            root = self._workspace.project.root
+            self._histories[row.path] = git.run(root, *asked, accept=(0, 128))
+        name = re.escape(row.id.rpartition("::")[2].encode())
+        return re.search(rb"(?<!\w)%s(?!\w)" % name, self._histories[row.path]) is not None
 
     def _on_disk(self, paths: Iterable[str]) -> list[Declared]:
         root = self._workspace.project.root
-        return [
-            test
-            for path in filter(testcases.may_hold_tests, paths)
-            for test in testcases.declared(path, text_of(files.read(os.path.join(root, path))))
-        ]
+        held = filter(testcases.may_hold_tests, paths)
+        sources = ((path, text_of(files.read(os.path.join(root, path)))) for path in held)
+        return declarations.of(self._workspace, sources)
 
 
 def current(workspace: Workspace) -> Standing:
@@ -133,7 +146,7 @@ def protected_among(workspace: Workspace, tests: Sequence[Declared]) -> dict[str
     found = {test.id: protected[test.id] for test in tests if test.id in protected}
     if protected and (new := [test for test in tests if test.id not in standing.contracts]):
         gone = [row for row in standing.absent if row.id not in found]
-        found |= {test.id: protected[id] for id, test in testcases.successors(gone, new).items()}
+        found |= {test.id: protected[id] for id, test in successors(gone, new).items()}
     return found
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentix.gates import testcases
-from agentix.gates.change import Change
+from agentix.gates.contracts import declarations
+from agentix.gates.contracts.renames import successors
 from agentix.gates.gate import Case, Finding, Judgement, found
-from agentix.gates.testcases import Declared
+from agentix.gates.testcases import Declared, may_hold_tests
 
 
 class Loss(NamedTuple):
@@ -17,7 +17,7 @@ class Loss(NamedTuple):
 
 
 def judge(case: Case) -> Judgement:
-    if not (lost := list(losses(case.change))):
+    if not (lost := list(losses(case))):
         return found(())
     from agentix.gates.contracts import standing
 
@@ -34,13 +34,14 @@ def judge(case: Case) -> Judgement:
     return found(findings)
 
 
-def losses(change: Change) -> Iterator[Loss]:
-    before = {t.id: t for f in change for t in testcases.declared(f.old_path, f.old_text)}
-    if not before:
+def losses(case: Case) -> Iterator[Loss]:
+    old = [(f.old_path, f.old_text) for f in case.change if f.old and may_hold_tests(f.old_path)]
+    if not old:
         return
-    after = {t.id: t for f in change for t in testcases.declared(f.path, f.new_text)}
+    new = [(f.path, f.new_text) for f in case.change if may_hold_tests(f.path)]
+    before, after = ({t.id: t for t in declarations.of(case.workspace, s)} for s in (old, new))
     arrived = [test for id, test in after.items() if id not in before]
-    renamed = testcases.successors([t for id, t in before.items() if id not in after], arrived)
+    renamed = successors([test for id, test in before.items() if id not in after], arrived)
     for id, test in before.items():
         if (now := after.get(id) or renamed.get(id)) is None:
             yield Loss(test, None, "is removed")

@@ -8,15 +8,15 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agentix.results import Page
 from agentix.store.connection import UNAVAILABLE, Store
-from agentix.work.effort import router
-from agentix.work.effort.factors import Factor
-from agentix.work.effort.router import Effort
 from agentix.work.tier import Tier, higher
 from agentix.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agentix.work.effort.router import Effort
 
 KEPT = 1000
 _WINDOW_SECONDS = 86400
@@ -63,8 +63,11 @@ class Accuracy(NamedTuple):
 
 def predict(
     workspace: Workspace, task: str, targets: Sequence[str] = (), *, at_least: Tier = Tier.LOW
-) -> Effort:
+) -> "Effort":
     """Rate a task and note its tier. Until its gates pass, asking again cannot lower that."""
+    from agentix.work.effort import router
+    from agentix.work.effort.factors import Factor
+
     store, worktree = workspace.store, workspace.project.worktree
     words = " ".join(workspace.redactor.text(task or " ".join(targets)).split())[:_MAX_TASK]
     passed = store.value(
