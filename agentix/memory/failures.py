@@ -15,6 +15,8 @@ from agentix.checks.commands import Sort
 from agentix.checks.result import SCRIPT, Failure, Result, Verdict
 from agentix.store.connection import Store, marks
 
+DIAGNOSTIC = "failure:diagnostic"  # Also filed: what a compiler or a linter found.
+
 _FAILURES_FILED = 200
 _IN_USE = "state <> 'obsolete' AND quarantine = ''"
 

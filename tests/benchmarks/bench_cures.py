@@ -1,7 +1,9 @@
 """Bugs planted in real libraries, fixed with detours, and planted again among other bugs.
 
-AGENTIX_BENCH_LIBRARIES names a folder with the source of the libraries below; docs/learning.md
-says where each comes from. Every third run is read through `| tail -12`.
+AGENTIX_BENCH_LIBRARIES names a folder with the source of the libraries below: the source
+distributions of schedule 1.2.2 and inflection 0.5.1, and from GitHub fastify's
+fast-content-type-parse at 9749c78 and fastify-error at 9470f99.
+Every third run is read through `| tail -12`.
 """
 
 import os

@@ -241,6 +241,7 @@ def test_a_script_that_passes_in_silence_ends_the_failures_that_it_printed(repo)
     agent.report("npm run typecheck", echo)
     assert "+name.trim();" in known(repo)[0]["text"]
     assert repo.ask("resume")["items"][0]["failing"] == []
+    assert Quick(repo, "later").read("cart.ts") == ""
 
 
 def test_a_fix_whose_lines_were_rewritten_only_says_where_to_look(repo):

@@ -107,3 +107,8 @@ def test_every_recorded_runners_failures_are_named():
             shrunk += 1
             assert all(failure.test in short for failure in read_output(text).failures), path
     assert shrunk > 35
+
+
+def test_lines_that_end_in_a_bare_carriage_return_pass_whole():
+    matches = [f"src/m{number % 4}.py:{number}:total = {number}" for number in range(200)]
+    assert [shrink(end.join(matches)).text is None for end in "\r\n"] == [True, False]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from agentix.checks.commands import Sort
 from agentix.checks.paths import is_test
 from agentix.checks.result import Failure, Verdict
 from agentix.memory import failures as filing
@@ -131,7 +132,10 @@ def _finding(
             *steps,
             history.cite("passing run", passed),
         ),
-        signatures=filing.keys([*filing.tally(failed.result), *failures]),
+        signatures=(
+            *filing.keys([*filing.tally(failed.result), *failures]),
+            *([] if failed.result.sort in (Sort.TEST, Sort.RUN) else [filing.DIAGNOSTIC]),
+        ),
     )
 
 

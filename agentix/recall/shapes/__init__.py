@@ -43,6 +43,8 @@ def shrink(text: str, name: str = "") -> Shrunk:
     if len(text) < _WORTH_CHARACTERS:
         return Shrunk(Shape.OTHER, None)
     lines = [line.rstrip("\r") for line in _COLOUR.sub("", text).removesuffix("\n").split("\n")]
+    if sum(line.count("\r") for line in lines) > len(lines):
+        return Shrunk(Shape.OTHER, None)  # Its real lines are inside ours, which get clipped.
     if source.is_declared(name, lines):
         return Shrunk(Shape.SOURCE, None)
     found = _first(_MARKED, lines)
