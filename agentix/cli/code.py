@@ -204,7 +204,7 @@ def _show_affected(result: "Affected") -> None:
 @click.option("--limit", type=Number(0), help="At most N items (all).")
 @reports(_show_affected)
 def affected(targets: tuple[str, ...], since: str | None, limit: int | None) -> "Affected":
-    """List the tests to run after a change, and the command that runs them."""
+    """List the tests to run after a change, by default the uncommitted one, and their command."""
     from agentix.code.affected import asked
 
     here = workspace()

@@ -51,7 +51,7 @@ def asked(
 ) -> Affected:
     """For targets that someone typed, where a mistake must not read as "no tests to run"."""
     if not targets and since is None:
-        raise BadInput("Give a target, or the commit that changes are counted since, such as HEAD.")
+        since = "HEAD"
     root = workspace.project.root
     for path in (target.partition("::")[0] for target in targets):
         there = os.path.lexists(os.path.join(root, path))

@@ -2,6 +2,7 @@
 
 from agentix.activity import Activity, Type
 from agentix.capture.readers import Readers
+from agentix.project import worktrees
 from agentix.queue.job import Effect, Kind, Task
 from agentix.store.connection import Store
 from agentix.workspace import Workspace
@@ -38,8 +39,16 @@ def file_cycle(workspace: Workspace, _activity_id: int, activity: Activity) -> E
     return filing.read(workspace, activity)
 
 
+def prepare_points(workspace: Workspace) -> None:
+    from agentix.work.restore.capture import prepare
+
+    for project in worktrees(workspace.project):
+        prepare(Workspace(project))
+
+
 TASKS = (
     Task(Kind("recover_claims"), recover_claims, 5),
     Task(Kind("expire_points", timeout=600, long=True), expire_points, 15),
+    Task(Kind("prepare_points", timeout=1800, long=True), prepare_points, 15),
 )
 READERS: Readers = {Type.VERDICT: (file_cycle,)}

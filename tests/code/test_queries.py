@@ -277,6 +277,12 @@ def test_the_graph_shows_cycles_of_imports_that_run_on_loading(project):
     assert "2 of 6" in repo.say("code", "graph", "--limit", 2)[1]
 
 
+def test_affected_without_a_target_takes_what_is_not_committed(shop):
+    shop.git("add", "-A"), shop.git("commit", "-qm", "All")
+    shop.write("other.py", "")
+    assert shop.ask("code", "affected")["tests"] == ["tests/test_other.py"]
+
+
 def test_rules(shop):
     assert shop.ask("code", "rules")["verdict"] == "SKIP"
     shop.configure(code={"layers": ["app.py", "shop/cart.py", "shop"]})
@@ -297,7 +303,6 @@ def test_rules(shop):
 @pytest.mark.parametrize(
     "arguments",
     [
-        "affected",
         "affected nope.py",
         "affected ..",
         "affected --since nope",

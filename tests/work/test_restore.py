@@ -14,8 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentix.errors import BadInput, Refused
+from agentix.git import GitError
+from agentix.work import jobs
 from agentix.work.board import claims
-from agentix.work.restore import applying, plan, points
+from agentix.work.restore import applying, capture, copying, plan, points
 from agentix.work.restore.vault import Vault
 
 ODD = ["a", "b", "a b", "-rf", "é", "new\nline", '"q"', "back\\slash", "*", ":x", "\udcff", "git~1"]
@@ -25,6 +27,12 @@ FILES = st.tuples(st.sampled_from([0o644, 0o600, 0o755, 0o444, 0o664, 0o4750]), 
 LINKS = st.tuples(st.none(), st.sampled_from([b"a", b"..", b"missing", b"\xfe", b"../outside"]))
 TREES = st.lists(st.tuples(PATHS.map("/".join), st.one_of(FILES, FILES, LINKS)), max_size=7)
 FIXED = {".git", ".gitattributes", ".gitignore", ".claude", ".mcp.json", "agentix.toml"}
+
+
+@pytest.fixture(autouse=True)
+def stamps_are_trusted_at_once(monkeypatch):
+    """Or every file of a test would be read again for every point."""
+    monkeypatch.setattr(copying, "_RECENT_SECONDS", 0)
 
 
 def tree(root, below=""):
@@ -147,6 +155,57 @@ def test_what_was_left_out_is_named_and_never_touched(repo, workspace):
     go_back(workspace, point.id)
     changed = {path for path, _ in before.items() ^ tree(repo.root).items()}
     assert changed == {".gitignore", "new.py"}
+
+
+def test_a_change_that_keeps_size_and_time_is_seen(repo, workspace):
+    then = repo.write("cart.py", "one").stat()
+    first = points.create(workspace)
+    os.utime(repo.write("cart.py", "two"), ns=(then.st_atime_ns, then.st_mtime_ns))
+    assert plan.preview(workspace, first.id).write == ["cart.py"]
+
+
+def test_a_point_of_nothing(make_repo):
+    repo = make_repo("empty").init()
+    empty = points.create(repo.workspace)
+    repo.write("new.py", "x")
+    assert go_back(repo.workspace, empty.id).deleted == 1
+    assert points.delete(repo.workspace, empty.id) == empty
+    assert points.create(repo.workspace).hash == empty.hash
+
+
+def test_a_point_that_ran_out_of_time_is_taken_up_where_it_stopped(repo, workspace, monkeypatch):
+    for name in "abc":
+        repo.write(name, name)
+    read, content = [], copying._content
+
+    def time_ends_at_the_third(vault, path, info):
+        read.append(path)
+        if len(read) == 3:
+            vault._deadline = time.monotonic()
+        return content(vault, path, info)
+
+    monkeypatch.setattr(copying, "_BYTES_PER_STEP", 1)
+    monkeypatch.setattr(copying, "_content", time_ends_at_the_third)
+    with pytest.raises(GitError):
+        points.create(workspace)
+    point = points.create(workspace)
+    assert len(read) == point.files + 1
+    assert len(points.contents(Vault(repo.project), point).entries) == point.files
+
+
+def test_the_service_copies_ahead_only_what_git_holds(repo, workspace, monkeypatch):
+    repo.write("kept.py", "committed"), repo.write("edited.py", "committed")
+    repo.git("add", "-A"), repo.git("commit", "-qm", "More")
+    repo.write("edited.py", "not committed"), repo.write("draft.py", "not committed")
+    vault = Vault(repo.project)
+    jobs.prepare_points(workspace)
+    assert not vault.exists
+
+    monkeypatch.setattr(capture, "MANY_FILES", 2)
+    jobs.prepare_points(workspace)
+    objects = vault.git("cat-file", "--batch", "--batch-all-objects")
+    assert b"\ncommitted" in objects and b"not committed" not in objects
+    assert points.listed(workspace, limit=1).total == 0
 
 
 def test_a_folder_comes_back_with_its_mode(repo, workspace):

@@ -21,13 +21,13 @@ def code(
     action: Action,
     target: str = "",
     since: str | None = None,
-    budget: Annotated[int, Field(ge=1, le=100_000)] = 2000,
+    budget: Annotated[int, Field(ge=1, le=20_000)] = 2000,
     limit: Limit = 30,
 ) -> object:
     """Live code graph. `target` is PATH or PATH::name; for find, a name. map: central symbols.
     inspect: callers, tests, knowledge. context: source with its test, in `budget` tokens, instead
     of reading files. impact: blast radius and risk. affected: tests to run for target, or for all
-    changes `since` a git ref. graph: imports, cycles. rules: layer violations."""
+    changes `since` a git ref (HEAD). graph: imports, cycles. rules: layer violations."""
     from agentix.code import affected, impact, rules, search, structure
     from agentix.recall import code_map, code_pack
 

@@ -1,19 +1,23 @@
-"""Copying the working tree into the vault."""
+"""What a point takes of the working tree, and what it leaves out."""
 
-import contextlib
 import json
 import os
 import stat
+import time
 from _blake2 import blake2b
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agentix import files, git
 from agentix.privacy.paths import PrivatePaths
+from agentix.work.restore.copying import copy
 from agentix.work.restore.vault import Vault
 from agentix.workspace import Workspace
+
+MANY_FILES = 2000
 
 
 class Why(StrEnum):
@@ -43,17 +47,51 @@ class Capture(NamedTuple):
 
     @property
     def hash(self) -> str:
-        return blake2b(json.dumps([self.tree, self.modes]).encode(), digest_size=10).hexdigest()
+        return blake2b(
+            json.dumps([self.tree, self.modes], sort_keys=True).encode(), digest_size=10
+        ).hexdigest()
+
+
+class _Seen(NamedTuple):
+    stats: dict[str, os.stat_result]
+    left_out: dict[str, Why]
+    folders: dict[str, int]
 
 
 def capture(workspace: Workspace, vault: Vault) -> Capture:
-    vault.make()
-    root, (paths, ignored) = workspace.project.root, _listed(vault)
-    left_out = dict.fromkeys(ignored, Why.IGNORED)
+    began = time.time()
+    with ThreadPoolExecutor(1) as beside:  # Git walks the folders as long as we look at the files.
+        status = beside.submit(_status, vault)
+        tracked = _seen(workspace, _tracked(vault))
+    untracked = _seen(workspace, [path for sign, path in status.result() if sign == "?"])
+    ignored = {path: Why.IGNORED for sign, path in status.result() if sign == "!"}
+    stats = tracked.stats | untracked.stats
+    modes = _modes(stats, tracked.folders | untracked.folders)
+    left_out = ignored | tracked.left_out | untracked.left_out
+    return Capture(copy(vault, stats, seen_at=began), modes, left_out, stats)
+
+
+def prepare(workspace: Workspace) -> None:
+    """Copy ahead of a large project's first point, for which a hook may lack the time.
+
+    Nobody asked for it, so it takes only files that the user's git holds as they are.
+    """
+    vault, began = Vault(workspace.project), time.time()
+    if (
+        not os.path.exists(done := vault.own("prepared"))
+        and len(paths := _tracked(vault)) >= MANY_FILES
+    ):
+        changed = {path for _, path in _status(vault)}
+        copy(vault, _seen(workspace, [p for p in paths if p not in changed]).stats, seen_at=began)
+        files.replace(done, b"")
+
+
+def _seen(workspace: Workspace, paths: list[str]) -> _Seen:
+    root = workspace.project.root
     folders = _real_folders(root, paths)
     most = workspace.settings.work.restore_file_megabytes << 20
     private = PrivatePaths(workspace.settings.privacy.deny_paths)
-    stats = {}
+    stats, left_out = {}, {}
     for path in paths:
         if path.rpartition("/")[0] not in folders or not (info := look(full := f"{root}/{path}")):
             continue
@@ -64,7 +102,7 @@ def capture(workspace: Workspace, vault: Vault) -> Capture:
         elif not stat.S_ISDIR(info.st_mode):
             stats[path] = info
     del folders[""]
-    return Capture(_tree(vault, stats), _modes(stats, folders), left_out, stats)
+    return _Seen(stats, left_out, folders)
 
 
 def look(path: str) -> os.stat_result | None:
@@ -79,16 +117,15 @@ def parents(path: str) -> list[str]:
     return [path[:end] for end, character in enumerate(path) if character == "/"]
 
 
-def _listed(vault: Vault) -> tuple[list[str], list[str]]:
-    """What the user's git tracks or would track, and what it ignores."""
-    root = vault.project.root
-    paths = git.records(git.run(root, "ls-files", "-z", timeout=vault.seconds_left))
+def _tracked(vault: Vault) -> list[str]:
+    return git.records(git.run(vault.project.root, "ls-files", "-z", timeout=vault.seconds_left))
+
+
+def _status(vault: Vault) -> list[tuple[str, str]]:
+    """The paths that the user's git finds changed, untracked (`?`) or ignored (`!`)."""
     options = "--porcelain -z -uall --ignored=matching --no-renames --ignore-submodules=all"
-    status = git.records(git.run(root, "status", *options.split(), timeout=vault.seconds_left))
-    untracked, ignored = (
-        [record[3:].rstrip("/") for record in status if record[0] == sign] for sign in "?!"
-    )
-    return sorted({*paths, *untracked}), ignored
+    output = git.run(vault.project.root, "status", *options.split(), timeout=vault.seconds_left)
+    return [(record[0], record[3:].rstrip("/")) for record in git.records(output)]
 
 
 def _real_folders(root: str, paths: Iterable[str]) -> dict[str, int]:
@@ -120,36 +157,7 @@ def _modes(stats: dict[str, os.stat_result], folders: dict[str, int]) -> Modes:
     regular = {p: stat.S_IMODE(i.st_mode) for p, i in stats.items() if stat.S_ISREG(i.st_mode)}
     usual, other = [], dict[str, int]()
     for modes, default in ((regular, 0o644), (folders, 0o755)):
-        [(common, _)] = Counter(modes.values()).most_common(1) or [(default, 0)]
+        [(common, _)] = Counter(sorted(modes.values())).most_common(1) or [(default, 0)]
         usual.append(common)
         other |= {path: mode for path, mode in modes.items() if mode != common}
     return Modes(usual[0], usual[1], other)
-
-
-def _tree(vault: Vault, paths: Iterable[str]) -> str:
-    """The index only saves reading unchanged files again.
-
-    Each capture works on its own link to it, so none waits for another or leaves a lock behind.
-    """
-    shared = vault.own("index")
-    index, wanted = f"{shared}.{os.urandom(4).hex()}.part", set(paths)
-    try:
-        with contextlib.suppress(OSError):  # None yet, or a file system without links.
-            os.link(shared, index)
-        known = git.records(vault.git("ls-files", "-z", index=index))
-        if gone := [path for path in known if path not in wanted]:
-            vault.git("update-index", "--force-remove", "-z", "--stdin", **_fed(gone, index))
-        # Thousands of first copies go into one pack rather than a file each.
-        packed = () if known else ("-c", "core.bigFileThreshold=0")
-        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        vault.git(*packed, *update, **_fed(paths, index))
-        tree = vault.git("write-tree", index=index).decode().strip()
-        with contextlib.suppress(FileNotFoundError):  # Git writes none for an empty tree.
-            os.replace(index, shared)
-        return tree
-    finally:
-        files.remove(index)
-
-
-def _fed(paths: Iterable[str], index: str) -> dict[str, Any]:
-    return {"stdin": os.fsencode("".join(f"{path}\0" for path in paths)), "index": index}

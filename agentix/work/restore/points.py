@@ -12,7 +12,8 @@ from typing import NamedTuple
 from agentix import files
 from agentix.errors import BadInput
 from agentix.results import Page
-from agentix.work.restore.capture import Capture, Modes, Why, capture, look
+from agentix.work.restore.capture import Capture, Modes, Why, capture
+from agentix.work.restore.copying import LAST, last
 from agentix.work.restore.vault import Vault
 from agentix.workspace import Workspace
 
@@ -75,7 +76,12 @@ def get(workspace: Workspace, id: str) -> Point:
     usable = len(id) >= _SHORTEST_ID and id.isalnum()
     found = _matching(Vault(workspace.project), id.lower()) if usable else []
     if len(found) != 1:
-        raise BadInput(f"{id!r} names no one restore point. See `agentix restore-point list`.")
+        problem = (
+            f"Several restore points start with {id}"
+            if found
+            else f"There is no restore point {id}"
+        )
+        raise BadInput(f"{problem}. See `agentix restore-point list`.")
     return found[0]
 
 
@@ -124,14 +130,8 @@ def _drop(vault: Vault, points: list[Point]) -> None:
         "update-ref", "--stdin", stdin="".join(f"delete {_REFS}{p.id}\n" for p in points).encode()
     )
     for name in files.names(vault.folder):
-        path = vault.path(name)
-        if not name.startswith("index-"):
-            continue
-        if "." not in name:  # The next capture trusts it, so what it names must stay.
-            tree = vault.git("write-tree", index=path).decode().strip()
-            vault.git("update-ref", f"refs/indexes/{name}", tree)
-        elif (info := look(path)) and info.st_ctime < time.time() - _GRACE_SECONDS:
-            files.remove(path)  # Of a capture that was killed.
+        if name.startswith(f"{LAST}-"):  # The next copy builds on it, so what it names must stay.
+            vault.git("update-ref", f"refs/{name}", last(vault.path(name))[0])
     vault.git(
         "-c", "gc.writeCommitGraph=false", "gc", "--quiet", f"--prune={_GRACE_SECONDS}.seconds.ago"
     )

@@ -9,20 +9,15 @@ from agentix.project import Project
 NAME = "restore.git"
 _CONFIG = f"""[core]
 repositoryformatversion = 0
-bare = false
-logAllRefUpdates = false
+bare = true
 compression = 1
 fsync = committed
 fsyncMethod = batch
-symlinks = true
-fileMode = {str(os.name == "posix").lower()}
 protectNTFS = {str(os.name != "posix").lower()}
 [user]
 name = agentix
 email = agentix@localhost
 """
-# These outrank the project's own attributes, so that git stores bytes as they are.
-_ATTRIBUTES = b"* -text -eol -filter -ident -working-tree-encoding\n"
 
 
 class Vault:
@@ -50,23 +45,20 @@ class Vault:
     def make(self) -> None:
         """HEAD comes last, so a directory that has one is whole."""
         if not self.exists:
-            for name in ("objects", "refs", "info"):
+            for name in ("objects", "refs"):
                 self.project.folder(NAME, name)
             files.replace(self.path("config"), _CONFIG.encode(), durable=True)
-            files.replace(self.path("info", "attributes"), _ATTRIBUTES, durable=True)
             files.replace(self.path("HEAD"), b"ref: refs/heads/unused\n", durable=True)
 
-    def environment(self, index: str = "") -> dict[str, str]:
+    def environment(self) -> dict[str, str]:
         return {
             "GIT_DIR": self.folder,
-            "GIT_WORK_TREE": self.project.root,
-            "GIT_INDEX_FILE": index or self.path("no-index"),
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
         }
 
-    def git(self, *arguments: str, stdin: bytes = b"", index: str = "") -> bytes:
-        root, env = self.project.root, self.environment(index)
+    def git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        root, env = self.project.root, self.environment()
         return git.run(root, *arguments, stdin=stdin, timeout=self.seconds_left, env=env)
 
     def entries(self, tree: str) -> dict[str, tuple[str, str]]:
