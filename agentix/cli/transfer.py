@@ -119,10 +119,7 @@ def export(file: str | None, form: str | None, as_json: bool) -> None:
     for_people = form == "markdown" if form else bool(file and file.lower().endswith(".md"))
     lines = (exports.markdown if for_people else exports.json_lines)(here)
     if file:
-        if not os.path.isdir(os.path.dirname(path := os.path.abspath(file))):
-            raise BadInput(f"There is no folder {os.path.dirname(path)}. Make it first.")
-        with click.open_file(path, "w", encoding="utf-8", atomic=True) as output:
-            total = sum(bool(output.write(f"{line}\n")) for line in lines)
+        total = exports.write(path := os.path.abspath(file), lines)
         report(
             Exported(total, path),
             lambda _: say(f"Wrote {total:,} nodes to {path}."),

@@ -24,7 +24,12 @@ def changes(patch: str) -> list[FileChange]:
         if verb == "Delete File" or move:
             found.append(FileChange(path, deleted=True))
         if verb != "Delete File":
-            lines = body.split("\n")
-            old, new = ("\n".join(x[1:] for x in lines if x[:1] in (s, " ")) for s in "-+")
-            found.append(FileChange(move[1].strip() if move else path, old, new))
+            found.append(FileChange(move[1].strip() if move else path, *sides(body)))
     return found
+
+
+def sides(diff: str) -> tuple[str, str]:
+    """The text before and after, with its context."""
+    lines = diff.split("\n")
+    old, new = ("\n".join(x[1:] for x in lines if x[:1] in (sign, " ")) for sign in "-+")
+    return old, new

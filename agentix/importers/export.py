@@ -1,10 +1,13 @@
 """Taking memory out: JSON Lines that import again whole, or Markdown for people."""
 
 import json
+import os
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import groupby
 
+from agentix import files
+from agentix.errors import BadInput
 from agentix.memory import dumps, nodes, visibility
 from agentix.memory.finding import State
 from agentix.memory.nodes import Node
@@ -12,6 +15,7 @@ from agentix.results import iso_time
 from agentix.workspace import Workspace
 
 _NODES_AT_A_TIME = 1000
+_OPENING = rb'\Z|\{"id": "\w{12}", "kind": "\w+", "state": |# [\w ]+\n\n## \w{12} \(\w+, '
 
 
 def json_lines(workspace: Workspace) -> Generator[str, None, None]:
@@ -40,6 +44,24 @@ def markdown(workspace: Workspace) -> Generator[str, None, None]:
             body = "\n".join([node.text, *(f"Path: {path}" for path in node.paths)])
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
             yield f"{heading}## {node.id} ({facts})\n\n{fence}text\n{body}\n{fence}\n"
+
+
+def write(path: str, entries: Iterable[str]) -> int:
+    """Gives their number. Only an earlier export is replaced."""
+    if not os.path.isdir(folder := os.path.dirname(path)):
+        raise BadInput(f"There is no folder {folder}. Make it first.")
+    if os.path.lexists(path) and not _is_export(path):
+        raise BadInput(f"{path} exists and is no export. Name a new file.")
+    parts = [f"{entry}\n".encode() for entry in entries]
+    files.replace(os.path.realpath(path), b"".join(parts), mode=0o666)
+    return len(parts)
+
+
+def _is_export(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return re.match(_OPENING, file.read(200)) is not None
 
 
 def _all(workspace: Workspace) -> Iterator[Node]:

@@ -28,6 +28,8 @@ def read(path: str) -> Entries:
         raise BadInput(
             f"{path} is an SQLite file, but not a store of Agentix KDD: {error}"
         ) from error
+    if nodes and "id" not in nodes[0]:
+        raise BadInput(f"{path} is an SQLite file, but not a store of Agentix KDD.")
     for node in nodes:
         if str(node.get("estado")).upper() == "OBSOLETO" or str(node["id"]) in retired:
             yield Skipped("obsolete in Agentix KDD")

@@ -13,6 +13,8 @@ _NAMES = frozenset(
 )
 _ENDINGS = tuple(".env .pem .key .p12 .pfx .jks .keystore .ppk .kdbx .tfvars .tfstate".split())
 _IN_FOLDERS = ("/.ssh/", "/.gnupg/", "/.kube/config", "/.docker/config.json", "/gh/hosts.yml")
+_JSON_KEYS = ("service-account", "client_secret_")
+_HINTS = (*_NAMES, *_ENDINGS, *_JSON_KEYS, *(folder[1:] for folder in _IN_FOLDERS))
 _TEMPLATES = (".example", ".sample", ".template", ".dist", ".pub")
 _NOT_FILES = ("process.env", "meta.env", "os.env", "self.env", "self.key", "this.key", "event.key")
 
@@ -40,7 +42,7 @@ class PrivatePaths:
             name in _NAMES
             or name.endswith(_ENDINGS)
             or (name.startswith(".env.") and not name.endswith(".d.ts"))
-            or (name.startswith(("service-account", "client_secret_")) and name.endswith(".json"))
+            or (name.startswith(_JSON_KEYS) and name.endswith(".json"))
             or any(folder in path for folder in _IN_FOLDERS)
         )
 
@@ -62,7 +64,7 @@ class PrivatePaths:
 
     def withheld_from(self, output: str) -> str:
         """Output without what a search or a diff shows of private files."""
-        if not self._denied and not any(hint in output for hint in _HINTS):
+        if not self._denied and not any(map(output.lower().__contains__, _HINTS)):
             return output
         lines, in_private_diff = output.split("\n"), False
         for number, line in enumerate(lines):
@@ -80,9 +82,6 @@ class PrivatePaths:
         if word.startswith(".") and "*" in word and fnmatchcase(".env", word):
             return True
         return bool(self._denied) and "." in word and f"{cwd}/{word}" in self
-
-
-_HINTS = (".env", ".key", ".pem", "rc:", "credentials", "secrets.", "id_", ".tf", "pass:", ".ssh/")
 
 
 def _matches(path: str, glob: str) -> bool:

@@ -87,7 +87,7 @@ class Redactor:
         A mere redaction would make two conversations or events one.
         """
         given = {field: getattr(activity, field) for field in _NAMES}
-        if self._is_plain(" ".join(given.values())):
+        if self._are_plain(*given.values()):
             return activity
         names: dict[str, Any] = {field: self._name(value) for field, value in given.items()}
         if activity.call and activity.id.startswith(activity.call):  # An intent is found by this.
@@ -95,14 +95,16 @@ class Redactor:
         return activity._replace(**names)
 
     def _name(self, given: str) -> str:
-        if self._is_plain(given):
+        if self._are_plain(given):
             return given
         from hashlib import sha256
 
         return f"withheld-{sha256(ascii(given).encode()).hexdigest()[:24]}"
 
-    def _is_plain(self, name: str) -> bool:
-        return len(name) <= _MAX_NAME and name.isprintable() and self.text(name) == name
+    def _are_plain(self, *names: str) -> bool:
+        lines = "\n".join(names)
+        short = len(lines) <= _MAX_NAME and all(map(str.isprintable, names))
+        return short and self.text(lines) == lines
 
     def _without_private_files(self, activity: Activity) -> Activity:
         paths = self.private_paths

@@ -51,6 +51,7 @@ _BLOCKS = (
     Shape("private", "<private>", r"(?is)<private>.*?(?:</private>|\z)"),
 )
 _SPAN_LINES = (*_BLOCKS, _NAME_AND_VALUE)
+_PART = 1 << 18
 _BYTES_PER_HIT = 300  # With keywords denser than this, one pass over everything is quicker.
 
 
@@ -69,14 +70,12 @@ class Scanner:
             for keyword in shape.keywords.split(" ")
         ]
         self._keywords = BytesAhoCorasick([keyword for keyword, _ in pairs])
+        self._longest = max(len(keyword) for keyword, _ in pairs)
         self._shape_of = [number for _, number in pairs]
 
     def scan(self, data: bytes) -> list[Secret]:
         """Every secret, in order. Overlapping ones are joined."""
-        hits: dict[int, list[int]] = defaultdict(list)
-        for keyword, start, _ in self._keywords.find_matches_as_indexes(data.lower(), True):
-            hits[self._shape_of[keyword]].append(start)
-        found = []
+        hits, found = self._hits(data), []
         for number in sorted(hits):
             shape = self._shapes[number]
             whole = shape in _SPAN_LINES or len(hits[number]) * _BYTES_PER_HIT > len(data)
@@ -85,6 +84,16 @@ class Scanner:
                     if span := _secret_span(shape, match, data):
                         found.append(Secret(*span, shape.name))
         return _joined(found)
+
+    def _hits(self, data: bytes) -> dict[int, list[int]]:
+        """Where each shape's keywords are, until they prove dense. Parts bound the memory."""
+        hits: dict[int, list[int]] = defaultdict(list)
+        for offset in range(0, len(data), _PART):
+            part = data[offset : offset + _PART + self._longest].lower()
+            for keyword, start, _ in self._keywords.find_matches_as_indexes(part, True):
+                if len(known := hits[self._shape_of[keyword]]) * _BYTES_PER_HIT <= len(data):
+                    known.append(offset + start)
+        return hits
 
 
 @cache

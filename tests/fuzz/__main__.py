@@ -7,6 +7,7 @@ import argparse
 import json
 import os
 import random
+import signal
 import subprocess
 import sys
 import tempfile
@@ -68,7 +69,13 @@ def fuzz(name, seconds, scratch):
         if time.monotonic() > end:
             finish(name, repo, runs, len(findings))
 
-    limits = ["-max_len=16384", "-timeout=30", "-timeout_exitcode=70", "-rss_limit_mb=1024"]
+    limits = [
+        "-max_len=16384",
+        "-len_control=0",
+        "-timeout=30",
+        "-timeout_exitcode=70",
+        "-rss_limit_mb=1024",
+    ]
     limits.append(f"-artifact_prefix={tempfile.gettempdir()}/")
     mutator = {"custom_mutator": mutate_json} if target.json_lines else {}
     atheris.Setup([name, str(corpus), *limits], one, **mutator)
@@ -77,6 +84,7 @@ def fuzz(name, seconds, scratch):
 
 def finish(name, repo, runs, findings):
     """What was let in must not break the job that reads it."""
+    signal.alarm(0)  # libFuzzer would take this for one slow input.
     repo.run("queue", "drain")
     errors = repo.store.rows("SELECT DISTINCT kind, error FROM attempt JOIN job ON job.id = job_id")
     for kind, error in errors:

@@ -45,7 +45,7 @@ def test_a_hook_turns_away_an_endless_or_bottomless_payload(repo):
 
 @pytest.mark.parametrize(
     "command",
-    ["a " * 5_000_000, "rm -r src;" + "a|" * 50_000, "$(" * 20_000 + "rm -r src"],
+    ["a " * 5_000_000, "a|" * 50_000, "$(" * 20_000 + "rm -r src"],
     ids=["long", "pipes", "deep"],
 )
 def test_the_guard_asks_about_a_command_that_it_cannot_follow(repo, command):

@@ -23,6 +23,15 @@ def test_an_export_imports_again_with_nothing_lost(repo, make_repo, tmp_path):
     assert {node["state"] for node in wary.nodes()} == {"proposed"}
 
 
+def test_only_an_earlier_export_is_replaced(repo):
+    for count in (0, 1, 2):
+        assert [repo.ask("export", name)["total"] for name in ("a.md", "a.jsonl")] == [count] * 2
+        repo.ask("remember", f"Note {count}")
+    readme = repo.write("README.md", "# Shop\n\n## Installation (Linux)\n")
+    assert "is no export" in repo.ask("export", readme)["error"]
+    assert readme.read_text().startswith("# Shop")
+
+
 def test_markdown_keeps_text_as_text(repo):
     repo.ask("remember", "Use ``` and <script>\n# not a heading")
     assert (

@@ -297,3 +297,23 @@ def test_a_source_file_named_like_a_key_file_is_not_private():
 
 def test_a_string_prefix_is_not_taken_for_the_secret():
     assert Redactor().text(r'{"password": b"\xba",') == '{"password": b"[redacted:secret]",'
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        ".dev.vars:1:API=plain words",
+        ".kube/config:  client-data: plain words",
+        ".npmrc-2-plain words",
+        "diff --git a/.pypirc b/.pypirc\n+plain words",
+    ],
+)
+def test_a_search_or_a_diff_shows_nothing_of_any_private_file(output):
+    assert "plain words" not in Redactor().private_paths.withheld_from(output)
+
+
+def test_a_token_is_found_wherever_a_long_text_is_divided():
+    for before in range((1 << 18) - 5, (1 << 18) + 2):
+        assert (
+            Redactor().text("\n" * before + "ghp_" + "a" * 36).strip() == "[redacted:github-token]"
+        )

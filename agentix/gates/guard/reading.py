@@ -20,7 +20,7 @@ from agentix.gates.guard.model import (
     typed,
 )
 from agentix.gates.guard.shell import Shell
-from agentix.gates.guard.syntax import TooMuch
+from agentix.gates.guard.syntax import TooLong
 from agentix.gates.guard.variables import changed_variable
 
 # These keep a hook far inside its deadline, past which the host would run the command unjudged.
@@ -40,12 +40,20 @@ class Seen(NamedTuple):
     within: tuple[str, ...]  # The command that it comes from and those around it, as `line`s.
 
 
+class _TooMuch(Exception):
+    pass
+
+
 def read(text: str, cwd: str, home: str) -> list[Seen]:
     reader = _Reader(time.monotonic() + MAX_SECONDS)
     try:
-        reader.spend(len(text))
+        if len(text) > _MAX_CHARACTERS:
+            raise TooLong
         Shell(reader, cwd, {"HOME": home, "TMPDIR": "/tmp"}).script(text.replace("\0", ""))
-    except (TooMuch, RecursionError):
+    except TooLong:
+        reason = "This command is too long to be read. Put long text in a file."
+        reader.seen.append(Seen(ask(Rule.UNREADABLE, reason), ()))
+    except (_TooMuch, RecursionError):
         reader.unparsed(text)
     return reader.seen
 
@@ -56,8 +64,6 @@ def line(command: Command) -> str:
 
 
 def unreadable(text: str) -> Concern | None:
-    if len(text) > _MAX_CHARACTERS:
-        return ask(Rule.UNREADABLE, f"This command is over {_MAX_CHARACTERS:,} characters long.")
     if found := re.search(_RISKY, text):
         what = found[0].strip()
         return ask(
@@ -79,7 +85,7 @@ class _Reader:
         self._characters += characters
         too_long = self._steps > _MAX_STEPS or self._characters > _MAX_CHARACTERS
         if too_long or time.monotonic() > self._deadline:
-            raise TooMuch
+            raise _TooMuch
 
     def touch(self, touch: Touch) -> None:
         self.spend()
@@ -98,7 +104,7 @@ class _Reader:
         if not command.words:
             return ""
         if len(self._within) > _MAX_DEPTH:
-            raise TooMuch
+            raise _TooMuch
         outer, self._within = self._within, (*self._within, line(command))
         self.spend(len(self._within[-1]))
         self.seen.append(Seen(command, self._within))

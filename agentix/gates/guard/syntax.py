@@ -25,8 +25,8 @@ _MAX_PARSED = 128 * 1024
 _MAX_PIPES = 1000
 
 
-class TooMuch(Exception):
-    """A command is past one of the limits on following it."""
+class TooLong(Exception):
+    """Nothing of the text has been read."""
 
 
 class Heredoc(NamedTuple):
@@ -45,7 +45,7 @@ def parse(text: str) -> Parsed:
     if "<<" in text or "\\" in text or "<>" in text:
         text = _simplified(text, heredocs)
     if len(text) > _MAX_PARSED or text.count("|") > _MAX_PIPES:
-        raise TooMuch
+        raise TooLong
     root = Parser(grammars.load("bash")).parse(text.encode(errors="replace")).root_node
     return Parsed(root, {f"{_HEREDOC}{n}": each for n, each in enumerate(heredocs)}, text)
 

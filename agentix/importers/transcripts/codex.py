@@ -7,6 +7,7 @@ from urllib.request import url2pathname
 
 from agentix.activity import Activity, Type
 from agentix.hosts.contract import Payload, number, table, text
+from agentix.hosts.patches import sides
 from agentix.importers.item import when
 
 FOLDER = ".codex/sessions"
@@ -70,6 +71,4 @@ def _hunks(change: Payload) -> Iterator[tuple[str, str]]:
     if content := text(change.get("content")):
         yield (content, "") if change.get("type") == "delete" else ("", content)
     for hunk in f"\n{text(change.get('unified_diff'))}".split("\n@@")[1:]:
-        lines = hunk.split("\n")[1:]
-        old, new = ("\n".join(x[1:] for x in lines if x[:1] in (" ", sign)) for sign in "-+")
-        yield old, new
+        yield sides(hunk.partition("\n")[2])
