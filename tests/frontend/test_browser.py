@@ -1,12 +1,16 @@
 """The browser gate, on a real Chromium and a real server."""
 
+import http.server
 import socket
 import sys
+import threading
+from functools import partial
 
 import pytest
 
 from agentix.gates.frontend import driving, picturing
 from agentix.privacy.redactor import Redactor
+from agentix.settings.frontend import Visit
 from tests.browser import chromium_path
 from tests.frontend.apps import PLAIN, REGRESSIONS, build
 
@@ -59,7 +63,7 @@ def test_a_person_accepts_a_baseline_and_regressions_then_fail(site):
         "`country` does not work by keyboard",
         "`email` is no longer required",
         "/gone.png",
-        "boom",
+        "page error in /:5: boom",
         "required `terms` is empty",
         "pixels differ",
     ):
@@ -90,6 +94,43 @@ def test_a_picture_is_the_same_whatever_secrets_the_page_shows():
         first = picture(one, "tulip", "Ada")
         assert first == picture(other, "orchid-garden", "Ada")
         assert first != picture(one, "tulip", "Grace")
+
+
+WORKER = "onactivate = () => clients.claim(); onfetch = (e) => e.respondWith(fetch(e.request));"
+SENDS = """<!doctype html><p hidden>Welcome</p>
+<template><form novalidate onsubmit="fetch('/join', { method: 'POST' }); return false">
+<label>Email <input name="email" required></label><button>Join</button></form></template>
+<script type="module">
+  navigator.serviceWorker.register("worker.js");
+  for (let part = 0; part < 6; part++) {  // As an app does that draws itself without the network.
+    await new Promise((resolve) => setTimeout(resolve, 150));
+    document.body.append(document.createElement("br"));
+  }
+  document.body.append(document.querySelector("template").content);
+</script>"""
+
+
+def test_a_trial_never_reaches_the_app_and_hidden_text_is_not_seen(tmp_path, monkeypatch):
+    chromium_path()
+    (tmp_path / "index.html").write_text(SENDS)
+    (tmp_path / "worker.js").write_text(WORKER)
+    asked = []
+
+    class App(http.server.SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            asked.append(f"{self.command} {self.path}")
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), partial(App, directory=tmp_path)) as app:
+        threading.Thread(target=app.serve_forever, daemon=True).start()
+        with driving.launched(app.server_port) as chromium:
+            seen = driving.look(chromium, app.server_port, Visit(name="page"), Redactor(), None)
+            monkeypatch.setattr(driving, "_STEP_MS", 1000)
+            flow = Visit(name="flow", steps=[{"do": "see", "value": "Welcome"}])
+            [unseen] = driving.look(chromium, app.server_port, flow, Redactor(), None).problems
+        app.shutdown()
+    assert seen.problems == ["the form is sent although the required `email` is empty"]
+    assert "GET /worker.js" in asked and "POST /join" not in asked
+    assert "Timeout" in unseen
 
 
 def test_without_an_app_or_a_browser_nothing_is_verified(site, monkeypatch):

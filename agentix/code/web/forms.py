@@ -34,7 +34,7 @@ class Control(NamedTuple):
     @property
     def title(self) -> str:
         plain = (each for each in (self.name, self.id, self.label) if not is_computed(each))
-        return next(filter(None, plain), self.name or self.id or self.tag)[:60]
+        return next(filter(None, plain), self.name or self.id or self.label or self.tag)[:60]
 
 
 def is_form(element: Element) -> bool:

@@ -1,6 +1,7 @@
 """One browser, which can reach only the app, and what it finds on each page."""
 
 import os
+import re
 import shutil
 import socket
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from playwright.sync_api import TimeoutError as TimedOut
 
 from agentix.gates.frontend import picturing
 from agentix.gates.frontend.app import Missing
+from agentix.gates.frontend.tabs import Tab
 from agentix.privacy.redactor import Redactor
 
 if TYPE_CHECKING:
@@ -26,7 +28,7 @@ _BROWSERS = (
 )
 _PROBE = files(__package__).joinpath("probe.js").read_text()
 _STEP_MS = 10_000
-_QUIET_MS = 5_000
+_PATIENT_SECONDS = 2
 _SUBMIT_MS = 500
 
 
@@ -61,39 +63,34 @@ def launched(port: int) -> Iterator[Browser]:
             yield browser
 
 
-def look(browser: Browser, port: int, visit: "Visit", redactor: Redactor) -> Seen:
-    origin, picture = f"http://localhost:{port}", b""
-    problems: list[str] = []
-    controls: dict[str, bool] = {}
-    with browser.new_context(reduced_motion="reduce", service_workers="block") as context:
+def look(
+    browser: Browser, port: int, visit: "Visit", redactor: Redactor, baseline: bytes | None
+) -> Seen:
+    origin, picture, controls = f"http://localhost:{port}", b"", dict[str, bool]()
+    errors, faults = list[str](), list[str]()
+    with browser.new_context(reduced_motion="reduce") as context:
         context.set_default_timeout(_STEP_MS)
-        page = context.new_page()
-        cut_off = _listen(page, origin, problems)
+        tab = Tab(context)
+        cut_off = _listen(tab.page, origin, errors)
         try:
-            _open(page, origin + visit.path)
+            tab.page.goto(origin + visit.path, timeout=3 * _STEP_MS)
+            tab.settle()
             for step in visit.steps:
-                _take(page, step)
-            _settle(page)
-            picture = picturing.picture(page, visit.masks, redactor)
+                _take(tab.page, step)
+            if visit.steps:
+                tab.settle()
+            picture = picturing.picture(tab.page, visit.masks, redactor)
+            if picture != baseline:  # On a busy machine, it may only be late.
+                tab.settle(_PATIENT_SECONDS)
+                picture = picturing.picture(tab.page, visit.masks, redactor)
+            errors = list(errors)  # Those that the trials cause are not the page's.
             if not visit.steps:
-                controls = _try_controls(context.new_page(), origin + visit.path, problems)
+                controls = _try_controls(tab.page, faults)
         except Error as error:
-            problems.append(error.message)
-        if problems and cut_off:
-            problems.append(
-                f"perhaps as only the app can be reached, not {', '.join(sorted(cut_off))}"
-            )
-        return Seen(list(dict.fromkeys(problems)), controls, picture)
-
-
-def _open(page: Page, url: str) -> None:
-    page.goto(url, timeout=3 * _STEP_MS)
-    _settle(page)
-
-
-def _settle(page: Page) -> None:
-    with suppress(TimedOut):  # A page that polls is never quiet.
-        page.wait_for_load_state("networkidle", timeout=_QUIET_MS)
+            errors.append(error.message)
+    if errors and cut_off:
+        errors.append(f"{', '.join(sorted(cut_off))} was kept from the page, which may be why")
+    return Seen(list(dict.fromkeys(errors + faults)), controls, picture)
 
 
 def _listen(page: Page, origin: str, problems: list[str]) -> set[str]:
@@ -106,11 +103,17 @@ def _listen(page: Page, origin: str, problems: list[str]) -> set[str]:
         elif "favicon.ico" not in url and why != "net::ERR_ABORTED":  # The page's own choice.
             problems.append(f"the request for {url.removeprefix(origin)} failed: {why}")
 
+    def raised(error: Error) -> None:
+        place = re.search(rf"{origin}(/[^?:\s]*)\S*?(:\d+):\d+", error.stack or "")
+        problems.append(
+            f"page error{f' in {place[1]}{place[2]}' if place else ''}: {error.message}"
+        )
+
     def logged(kind: str, text: str) -> None:
         if kind == "error" and not text.startswith("Failed to load resource"):
             problems.append(f"console error: {text}")
 
-    page.on("pageerror", lambda error: problems.append(f"page error: {error.message}"))
+    page.on("pageerror", raised)
     page.on("console", lambda message: logged(message.type, message.text))
     page.on("requestfailed", lambda request: failed(request.url, request.failure))
     page.on("response", lambda got: failed(got.url, got.status) if got.status >= 400 else None)
@@ -120,7 +123,8 @@ def _listen(page: Page, origin: str, problems: list[str]) -> set[str]:
 def _take(page: Page, step: "Step") -> None:
     target = page.locator(step.on)
     if step.do == "see":
-        target.filter(has_text=step.value).first.wait_for()
+        told = target.get_by_text(step.value) if step.value else target
+        told.filter(visible=True).first.wait_for()
     elif step.do in ("click", "check"):
         getattr(target, step.do)()
     else:
@@ -131,7 +135,7 @@ def _submits(request: Request) -> bool:
     return request.is_navigation_request() or request.method != "GET"
 
 
-def _try_controls(page: Page, url: str, problems: list[str]) -> dict[str, bool]:
+def _try_controls(page: Page, problems: list[str]) -> dict[str, bool]:
     """What a trial submits never reaches the app."""
     sent: list[str] = []
 
@@ -141,8 +145,7 @@ def _try_controls(page: Page, url: str, problems: list[str]) -> dict[str, bool]:
         else:
             route.continue_()
 
-    _open(page, url)
-    page.route("**/*", hold)
+    page.context.route("**/*", hold)  # A service worker's requests are not the page's.
     page.on("request", lambda request: sent.append(request.url) if _submits(request) else None)
     probe = page.evaluate_handle(_PROBE)
     controls = probe.evaluate("p => p.controls()")

@@ -32,8 +32,9 @@ def run(workspace: Workspace, present: Snapshot) -> None:
 
         with driving.launched(settings.port) as browser, served(workspace):
             for visit in (*settings.pages, *settings.flows):
-                seen = driving.look(browser, settings.port, visit, workspace.redactor)
-                visits.append(_kept(workspace, visit.name, seen))
+                baseline = files.read(baselines.picture(workspace, visit.name, "baseline"))
+                seen = driving.look(browser, settings.port, visit, workspace.redactor, baseline)
+                visits.append(_kept(workspace, visit.name, seen, baseline))
     except Missing as error:
         missing = workspace.redactor.text(str(error))
     report = Report(present.subject, missing, visits)
@@ -51,9 +52,8 @@ def run(workspace: Workspace, present: Snapshot) -> None:
         book.save()
 
 
-def _kept(workspace: Workspace, name: str, seen: "Seen") -> Visited:
+def _kept(workspace: Workspace, name: str, seen: "Seen", baseline: bytes | None) -> Visited:
     workspace.project.folder("screens")
-    baseline = files.read(baselines.picture(workspace, name, "baseline"))
     pixels, drawn = _difference(baseline, seen.picture) if baseline and seen.picture else (0, b"")
     files.replace(baselines.picture(workspace, name, "result"), seen.picture)
     files.replace(baselines.picture(workspace, name, "difference"), drawn)
