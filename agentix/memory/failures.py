@@ -15,7 +15,7 @@ from agentix.checks.commands import Sort
 from agentix.checks.result import SCRIPT, Failure, Result, Verdict
 from agentix.store.connection import Store, marks
 
-DIAGNOSTIC = "failure:diagnostic"  # Also filed: what a compiler or a linter found.
+SLIP = "failure:slip"  # What a compiler or a linter found, or what kept the code from loading.
 
 _FAILURES_FILED = 200
 _IN_USE = "state <> 'obsolete' AND quarantine = ''"

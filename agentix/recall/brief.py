@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agentix.errors import Status
 from agentix.memory import hunks, nodes
 from agentix.memory.commands import project_commands
-from agentix.memory.failures import DIAGNOSTIC
+from agentix.memory.failures import SLIP
 from agentix.memory.finding import FIRST_HAND, Kind, State
 from agentix.memory.nodes import Node
 from agentix.memory.visibility import Visible, visible
@@ -98,11 +98,11 @@ def at_prompt(
 def at_file(workspace: Workspace, path: str) -> Offer:
     """The best of each kind comes before the second of any."""
     vouched = f"state = 'validated' AND kind IN ({marks(_STATED)})"
-    # A slip that a compiler or a linter caught once is worth telling only when it fails again.
+    # A slip that was made once is worth telling only when it fails again.
     no_slip = f"(occurrences > 1 OR NOT EXISTS ({_FILED} = ?))"
     pages = [
         _about(workspace, with_folders(path), "kind = ?", Kind.RULE),
-        *(_about(workspace, [path], f"kind = ? AND {no_slip}", k, DIAGNOSTIC) for k in _HISTORY),
+        *(_about(workspace, [path], f"kind = ? AND {no_slip}", kind, SLIP) for kind in _HISTORY),
         _about(workspace, [path], vouched, *_STATED),
     ]
     in_turn = [page.items[n] for n in range(_PER_KIND) for page in pages if n < len(page.items)]

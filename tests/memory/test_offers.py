@@ -231,6 +231,28 @@ def test_a_crash_mended_through_the_shell_is_cured_without_what_the_program_wrot
     assert activity.loads(last).snapshot is None
 
 
+@pytest.mark.parametrize(("mend", "cures"), [("sed -i s/totl/total/ {}", 0), ("true", 1)])
+def test_a_scratch_script_teaches_only_if_it_stayed_the_same(repo, tmp_path, mend, cures):
+    agent, script = Quick(repo), tmp_path / "scratch.py"
+    script.write_text("import cart\n\ncart.totl([1])\n")
+    run = f"PYTHONPATH=. {PYTHON} -B {script}"
+    agent.shell(run)
+    agent.shell(mend.format(script))
+    agent.edit("cart.py", "def count", "totl = total\n\n\ndef count")
+    agent.shell(run)
+    assert len(known(repo)) == cures
+
+
+def test_a_syntax_error_is_in_the_files_brief_only_once_it_has_come_back(repo):
+    for session, told in (("first", False), ("second", True)):
+        repo.replace("cart.py", "count(prices):", "count(prices)")
+        Quick(repo).fails(error="SyntaxError: expected ':'")
+        repo.replace("cart.py", "count(prices)", "count(prices):")
+        Quick(repo).passes()
+        assert len(known(repo)) == 1
+        assert bool(Quick(repo, session).read("cart.py")) == told
+
+
 def test_a_script_that_passes_in_silence_ends_the_failures_that_it_printed(repo):
     agent, echo = Quick(repo), "> shop@1.0.0 typecheck\n> tsc --noEmit\n\n"
     repo.write("cart.ts", "name.trimm();\n")

@@ -108,8 +108,13 @@ def test_a_variant_is_dropped_once_the_command_itself_works(repo):
     assert commands.working_variant(repo.store, "pytest") is None
 
 
+def test_a_mistyped_command_teaches_nothing(repo):
+    typo = ran("pyhton app.py", "sh: 1: pyhton: not found", 127)
+    assert learned(repo, "command", typo, ran("python app.py", "done")) == []
+
+
 def test_another_spelling_is_the_same_command(repo):
-    spellings = map(passing_run, ("npm test", "npm run test", "npm run-script test --silent"))
+    spellings = map(passing_run, ("npm test", "npm run test", "npm run-script test --maxWorkers 2"))
     assert [node["occurrences"] for node in learned(repo, "command", *spellings)] == [3]
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from agentix.checks.commands import Sort
 from agentix.checks.paths import is_test
-from agentix.checks.result import Failure, Verdict
+from agentix.checks.result import Doubt, Failure, Verdict
 from agentix.memory import failures as filing
 from agentix.memory import hunks
 from agentix.memory.changes import FileChange, hunks_of
@@ -19,6 +19,7 @@ from agentix.memory.rules.weakening import weakens
 _PROSE = (".md", ".rst", ".adoc")
 _INSTALL = re.compile(r"\b(?:pip3?|uv|poetry|npm|pnpm|yarn|go) (?:install|sync|add|ci|i|get|mod)\b")
 _NOT_INSTALLED = re.compile(r"No module named|Cannot find (?:module|package)|no required module")
+_DID_NOT_LOAD = re.compile(r"SyntaxError|IndentationError|ImportError: cannot import name")
 
 
 def cures(history: History) -> Iterator[Finding]:
@@ -33,6 +34,8 @@ def cures(history: History) -> Iterator[Finding]:
             if change == []:
                 yield from _installation(history, recovery)
             elif change and _is_fix(recovery, change) and not _is_a_detour(change, oldest):
+                if _was_mended_outside(history, recovery, change):
+                    continue
                 yield _edit(history, recovery, _relevant_first(history, recovery, change))
 
 
@@ -51,6 +54,22 @@ def _shortened(history: History, recovery: Recovery) -> Recovery:
 def _is_a_detour(change: list[FileChange], oldest: list[Hunk] | None) -> bool:
     """A try at an older failure broke more tests. Undoing it along with the fix is no cure."""
     return bool(oldest) and not hunks.marks(hunks_of(change)) <= hunks.marks(oldest or ())
+
+
+def _was_mended_outside(history: History, recovery: Recovery, change: list[FileChange]) -> bool:
+    """A scratch script is in no snapshot. If it was edited too, the project's edits may be idle."""
+    failed, passed, _ = recovery
+    own = tuple(file.path for file in change)
+    words = failed.result.command.split()[1:]
+    if not (outside := [word for word in words if word[0] == "/" and not word.endswith(own)]):
+        return False
+    runs = (*history.between(failed, passed), passed)
+    rewriting = (run for run in runs if Doubt.EDITED_BEFORE in run.result.doubts)
+    touched = [
+        history.activity(run).command.replace(failed.result.command, "") for run in rewriting
+    ]
+    touched += [edit.path for edit in history.edits(failed, passed).values()]
+    return any(path in each for path in outside for each in touched)
 
 
 def _is_fix(recovery: Recovery, change: list[FileChange]) -> bool:
@@ -121,6 +140,8 @@ def _finding(
     steps: list[Cited],
 ) -> Finding:
     failed, passed, _ = recovery
+    ran = failed.result.sort in (Sort.TEST, Sort.RUN)
+    slip = not ran or bool(_DID_NOT_LOAD.match(failures[0].error))
     return Finding(
         node_id(Kind.CURE, identity),
         draft,
@@ -132,10 +153,7 @@ def _finding(
             *steps,
             history.cite("passing run", passed),
         ),
-        signatures=(
-            *filing.keys([*filing.tally(failed.result), *failures]),
-            *([] if failed.result.sort in (Sort.TEST, Sort.RUN) else [filing.DIAGNOSTIC]),
-        ),
+        signatures=filing.keys([*filing.tally(failed.result), *failures]) + (filing.SLIP,) * slip,
     )
 
 

@@ -49,7 +49,7 @@ def project_commands(history: History) -> Iterator[Finding]:
 def _identity(command: str) -> str:
     """Neither options nor words that say what is the default make another way to run it."""
     short = re.sub(r"\b(npm|pnpm|yarn) run(?:-script)? ", r"\1 ", command)
-    return " ".join(word for word in short.split() if not word.startswith("-") and word != ".")
+    return " ".join(word for word in short.split() if not re.fullmatch(r"-.*|\.|\d+", word))
 
 
 def _proves(result: Result) -> bool:

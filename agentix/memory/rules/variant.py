@@ -74,6 +74,8 @@ def _is_respelled(old: list[str], new: list[str]) -> bool:
     was, now = " ".join(old[start:end]), " ".join(new[first:last])
     if start and was.startswith("-"):
         return end - start <= 2 and last - first <= 2
+    if sorted(was) == sorted(now):  # Swapped letters are a slip, and say nothing of the project.
+        return False
     kin = any({was, now} <= names for names in _KIN)
     return kin or SequenceMatcher(None, was, now).ratio() >= 0.6
 
