@@ -55,9 +55,18 @@ def run(arguments: Sequence[str]) -> int:
         from agentix.cli.sandbox import refusal
         from agentix.store.faults import as_problem
 
-        problem = refusal(error, own) or as_problem(error)
+        problem = _unreadable(error, own) or refusal(error, own) or as_problem(error)
     if "--json" in own:
         click.echo(json.dumps({"status": problem.status, "error": str(problem)}))
     else:
         warn(str(problem))
     return problem.exit_code
+
+
+def _unreadable(error: Exception, arguments: Sequence[str]) -> BadInput | None:
+    """A file's name may hold any byte, so such an argument is refused only once it has failed."""
+    if isinstance(error, UnicodeEncodeError):
+        for argument in arguments:
+            if error.object[error.start] in argument:
+                return BadInput(f"The argument {argument!r} is not UTF-8 text.")
+    return None

@@ -2,6 +2,7 @@
 
 import json
 import os
+import traceback
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,12 +14,13 @@ from mcp.server.stdio import stdio_server
 
 from agentix import __version__, settings
 from agentix import project as projects
-from agentix.errors import BadInput, NoStore, Refused
+from agentix.errors import AgentixError, BadInput, NoStore, Refused, SchemaMismatch
 from agentix.mcp.messages import Messages
 from agentix.mcp.tool import Tool, discover
 from agentix.project import Project
 from agentix.results import document
 from agentix.store.faults import as_problem
+from agentix.workers import presence
 from agentix.workspace import Pool
 
 INSTRUCTIONS = (
@@ -55,7 +57,7 @@ class Toolbox:
         try:
             answer, failed = document(self._run(name, arguments)), False
         except Exception as error:
-            problem = as_problem(error)
+            problem = _problem(error)
             answer, failed = {"status": problem.status, "error": str(problem)}, True
         text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
         # A lone surrogate, as in a file's name, would end the SDK's writer.
@@ -108,6 +110,20 @@ def serve(folder: str) -> None:
             await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(run)
+
+
+def _problem(error: Exception) -> AgentixError:
+    if os.environ.get("AGENTIX_DEBUG") and not isinstance(error, AgentixError):
+        traceback.print_exception(error)  # Hosts keep a server's stderr in their log.
+    problem = as_problem(error)
+    # Old and new modules, or a migrated store, fail in ways that would point elsewhere.
+    is_fault = problem.exit_code == AgentixError.exit_code or isinstance(problem, SchemaMismatch)
+    if is_fault and presence.code_was_replaced():
+        return AgentixError(
+            "agentix was upgraded or removed since this server started. "
+            "Ask the user to restart the host."
+        )
+    return problem
 
 
 def _described(tool: Tool) -> types.Tool:

@@ -87,8 +87,9 @@ def test_a_locale_that_lacks_a_letter_shows_its_escape(repo):
     assert r"Users are \u7528\u6237" in done.stdout
 
 
-def test_text_that_cannot_be_read_is_refused_and_not_mangled(repo):
-    result = repo.ask("remember", os.fsdecode(b"caf\xe9"))
+@pytest.mark.parametrize("words", ["remember", "remember Cents --path", "queue list --error"])
+def test_text_that_cannot_be_read_is_refused_and_not_mangled(repo, words):
+    result = repo.ask(*words.split(), os.fsdecode(b"caf\xe9"))
     assert (result.code, repo.nodes()) == (2, [])
     assert "UTF-8" in result["error"]
 

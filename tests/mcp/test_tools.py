@@ -92,11 +92,13 @@ def test_a_store_that_was_made_anew_is_noticed(repo, toolbox):
     assert [node["text"] for node in repo.nodes()] == ["New store"]
 
 
-def test_a_store_from_a_newer_agentix_is_noticed(repo, toolbox):
+def test_a_store_from_a_newer_agentix_is_noticed(repo, toolbox, monkeypatch):
     call(toolbox, "remember", text="Old schema")
     repo.store.run("CREATE TABLE later (id INTEGER)")
     repo.store.run("UPDATE schema_migration SET name = '9999_later'")
     assert call(toolbox, "remember", text="New schema")["status"] == "SCHEMA_MISMATCH"
+    monkeypatch.setattr("agentix.workers.presence._LOADED", 0)  # As an upgrade leaves it.
+    assert "restart the host" in call(toolbox, "remember", text="New schema")["error"]
 
 
 def test_a_quarantined_text_does_not_come_back(repo, toolbox):
