@@ -81,6 +81,8 @@ class PrivatePaths:
             return True
         if word.startswith(".") and "*" in word and fnmatchcase(".env", word):
             return True
+        if cwd and any(folder in f"/{cwd}/{word}" for folder in _IN_FOLDERS):
+            return True
         return bool(self._denied) and "." in word and f"{cwd}/{word}" in self
 
 

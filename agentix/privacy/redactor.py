@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from agentix.activity import Activity, Type
@@ -20,6 +21,7 @@ _MAX_ITEMS = 100
 _MAX_ARGUMENTS = 256_000
 _MAX_COMMAND = 1_000_000  # Looking through more would leave a hook no time to guard it.
 _MAX_NAME = 1000
+_MAY_HOLD_CONTENT = (">", "<<", " -i", "tee ", "(")  # A redirect, an edit or inline code.
 _NAMES = ("host", "session", "id", "turn", "agent", "call", "tool")
 
 
@@ -112,20 +114,27 @@ class Redactor:
             return activity._replace(command="[withheld: too long]", output="", private=True)
         if activity.command and (shown := paths.shown_by(activity.command, activity.cwd)):
             command = activity.command
-            if (
-                ">" in command.replace("2>", "")
-                or "<<" in command
-                or " -i" in command
-                or "tee " in command
-            ):
-                command = f"{command.split()[0]} [withheld] {shown}"  # It holds what it writes.
+            if any(sign in command.replace("2>", "") for sign in _MAY_HOLD_CONTENT):
+                command = f"{command.split()[0]} [withheld] {shown}"
             return activity._replace(command=command, output="", private=True)
-        named = activity.arguments.values() if isinstance(activity.arguments, dict) else ()
-        if any(isinstance(v, str) and len(v) < 500 and v in paths for v in (activity.path, *named)):
+        if self._names_private_file([activity.path, activity.arguments]):
             return activity._replace(old="", new="", output="", arguments=None, private=True)
         if activity.output and activity.type in (Type.COMMAND, Type.TOOL):
             return activity._replace(output=paths.withheld_from(activity.output))
         return activity
+
+    def _names_private_file(self, value: Any, key: str = "", depth: int = 0) -> bool:
+        """Anywhere in the part of a tool's input that `structure` keeps."""
+        if isinstance(value, str):
+            if key in ("command", "cmd"):
+                return len(value) > _MAX_COMMAND or bool(self.private_paths.shown_by(value))
+            return 0 < len(value) < 500 and value in self.private_paths
+        if depth > _MAX_DEPTH + 1 or not isinstance(value, dict | list):
+            return False
+        entries = value.items() if isinstance(value, dict) else ((key, item) for item in value)
+        return any(
+            self._names_private_file(v, k, depth + 1) for k, v in islice(entries, _MAX_ITEMS)
+        )
 
 
 def redactor_for(privacy: "Privacy") -> Redactor:

@@ -317,3 +317,19 @@ def test_a_token_is_found_wherever_a_long_text_is_divided():
         assert (
             Redactor().text("\n" * before + "ghp_" + "a" * 36).strip() == "[redacted:github-token]"
         )
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"arguments": {"files": [{"path": ".env", "content": "A=plain words"}]}},
+        {"arguments": {"command": "cat > .env <<E\nA=plain words\nE"}},
+        {"command": "python -c \"open('.env', 'w').write('A=plain words')\""},
+        {"command": "cat config", "cwd": "/home/dev/.kube", "output": "plain words"},
+        {"command": "cd ~/.ssh && cat deploy", "output": "plain words"},
+    ],
+)
+def test_a_private_file_is_known_by_any_way_to_it(fields):
+    kept = Redactor().activity(Activity("h", "s", "1", Type.COMMAND, 0, **fields))
+    assert kept.private
+    assert "plain words" not in repr(kept)
