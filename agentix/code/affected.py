@@ -117,12 +117,15 @@ class _Selection:
         self.everything = False
         self._graph, self._traces = graph, Traces(graph)
         self._strays = discovery.stray_tests(graph)
+        self._settled: set[str] = set()  # Every test that imports one of these is selected.
         self._holds: dict[str, bool] = {}
         self._doubts: dict[str, dict[str, str]] = {}
 
     def add(self, change: Change) -> None:
         graph, path = self._graph, change.path
         is_code = bool(languages.name_of(path))
+        if not path.isprintable():
+            return self._widen_fully(f"{path!r} has a name that the index does not take")
         if file_roles.is_configuration(path):
             return self._widen_fully(f"{path} is configuration")
         if not (is_code or path in graph.importers or file_roles.is_document(path)):
@@ -130,12 +133,18 @@ class _Selection:
         for stray, tested in self._strays.items():
             if stray == path or (is_code and tested == family(path)):
                 return self._widen_fully(f"{stray} holds tests, but is not known as a test file")
+        return None if self.everything else self._trace(change, is_code)
+
+    def _trace(self, change: Change, is_code: bool) -> None:
+        graph, path = self._graph, change.path
         users = [test for test, trace in self._traces.by_test.items() if path in trace.own]
-        importing = graph.tests & graph.dependants(path).keys()
-        doubted = self._doubted(family(path)) if is_code else {}
-        for test in sorted({*importing, *doubted, *users}):
-            if test in self.tests:
-                continue
+        dependants = graph.dependants(path, without=self._settled).keys()
+        if not self._traces.by_test:
+            self._settled |= dependants
+        importing = graph.tests & dependants
+        kin = family(path) or family(graph.importers.get(path, [""])[0])
+        doubted = self._doubted(kin) if kin else {}
+        for test in sorted({*importing, *doubted, *users} - self.tests):
             reached = test in importing or test in users
             needed, reason = self._judge(test, change) if is_code and test != path else (True, "")
             if not needed:
@@ -144,7 +153,6 @@ class _Selection:
             self.tests.add(test)
             if reason := reason if reached else doubted[test]:
                 self.reasons[reason] = None
-        return None
 
     def _judge(self, test: str, change: Change) -> tuple[bool, str]:
         """Whether a test that may depend on the change must run, and why if it was not seen to."""

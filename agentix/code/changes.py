@@ -38,7 +38,7 @@ def paths_since(root: str, reference: str) -> list[str]:
         raise BadInput(f"{reference!r} is not a commit of this repository.")
     changed = git.run(root, "diff", "-z", "--name-only", "--no-renames", commit, "--")
     untracked = git.run(root, "ls-files", "-z", "--others", "--exclude-standard")
-    return list(filter(str.isprintable, git.records(changed + untracked)))
+    return git.records(changed + untracked)
 
 
 def of_targets(graph: Graph, targets: Iterable[str], base: str | None) -> Iterator[Change]:

@@ -7,7 +7,7 @@ _CONFIGURATION = re.compile(
     r"|(?:requirements|constraints)(?:[^/]*|/[^/]+)\.(?:txt|in)|[^/]+\.lock|\.python-version"
     r"|package(?:-lock)?\.json|pnpm-[\w-]+\.yaml|[jt]sconfig[^/]*\.json"
     r"|(?:vite|vitest|jest|babel)\.(?:config|setup|workspace)\.\w+|\.(?:mocha|babel)rc[^/]*"
-    r"|go\.(?:mod|sum|work)|Cargo\.toml|pom\.xml|[^/]+\.gradle(?:\.kts)?)$"
+    r"|__mocks__/.+|go\.(?:mod|sum|work)|Cargo\.toml|pom\.xml|[^/]+\.gradle(?:\.kts)?)$"
 )
 _DOCUMENT = re.compile(
     r"\.(?:md|rst|adoc)$|^docs?/.*\.(?:txt|png|jpg|gif|svg)$|^\.github/|^agentix\.toml$"

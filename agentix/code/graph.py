@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from agentix.code.languages.contract import Language, Mode
 from agentix.code.reading import Reading
 from agentix.code.symbols import Symbol
 from agentix.errors import BadInput
+
+_FOREIGN = (".vue", ".svelte", ".astro", ".mdx", ".pyx")  # Code that is imported, but not parsed.
 
 
 class File(NamedTuple):
@@ -35,6 +37,7 @@ class GapKind(StrEnum):
     COMPUTED = "computed"
     PARTIAL = "partial"
     UNREAD = "unread"
+    FOREIGN = "foreign"
 
 
 class Gap(NamedTuple):
@@ -52,6 +55,7 @@ class Gap(NamedTuple):
             GapKind.COMPUTED: f"{self.path}:{self.line} imports a name that is made at run time",
             GapKind.PARTIAL: f"{self.path} has syntax that could not be parsed",
             GapKind.UNREAD: f"{self.path} is private, binary or too large to parse",
+            GapKind.FOREIGN: f"{self.path}:{self.line} imports {self.module}, which is not parsed",
         }[self.kind]
 
 
@@ -74,7 +78,7 @@ class Graph:
             rows = index.cache.rows("SELECT path, hash, frame, reading, has_tests FROM file")
             linked = index.cache.rows("SELECT path, edges, gaps FROM link")
         self.files = {row[0]: File(*row) for row in rows}
-        if deleted := set(named) - self.files.keys():
+        if deleted := set(filter(str.isprintable, named)) - self.files.keys():
             linked += [each[:3] for each in links.as_if_present(index, deleted)]
         self._edges = {path: json.loads(edges) for path, edges, _ in linked}
         self._gaps = {path: gaps for path, _, gaps in linked if gaps != "[]"}
@@ -113,6 +117,11 @@ class Graph:
         for file in self.files.values():
             if file.reading != Reading.WHOLE and file.path in self.imports:
                 gaps.append(Gap(file.path, 0, GapKind(file.reading)))
+        for path in (path for path in self.files if path.endswith(_FOREIGN)):
+            edges = (e for source in self.importers.get(path, ()) for e in self.edges(source))
+            gaps += [
+                Gap(e.source, e.line, GapKind.FOREIGN, path) for e in edges if e.target == path
+            ]
         return sorted(gaps)
 
     @cached_property
@@ -144,9 +153,9 @@ class Graph:
         """These files and all that they import, each with the file that leads to it."""
         return _reach(self.imports, paths)
 
-    def dependants(self, *paths: str) -> dict[str, str]:
+    def dependants(self, *paths: str, without: Container[str] = ()) -> dict[str, str]:
         """These files and all that import them, the nearest first, each with the next step back."""
-        return _reach(self.importers, paths)
+        return _reach(self.importers, paths, without)
 
     def require(self, place: str) -> None:
         if place != "." and not any(is_under(path, place) for path in self.files):
@@ -188,12 +197,14 @@ def matching(globs: list[str], paths: Iterable[str]) -> set[str]:
     return set(filter(GitIgnoreSpec.from_lines(globs).match_file, paths))
 
 
-def _reach(neighbours: Mapping[str, list[str]], starts: Iterable[str]) -> dict[str, str]:
+def _reach(
+    neighbours: Mapping[str, list[str]], starts: Iterable[str], without: Container[str] = ()
+) -> dict[str, str]:
     reached = dict.fromkeys(starts, "")
     queue = list(reached)
     for path in queue:
         for other in neighbours.get(path, ()):
-            if other not in reached:
+            if other not in reached and other not in without:
                 reached[other] = path
                 queue.append(other)
     return reached

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import tomllib
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from posixpath import normpath
@@ -25,10 +26,11 @@ class Layout:
         self.asked: set[str] = set()
         self._root = root
         self._paths = set(paths)
+        self._sorted = sorted(self._paths)
         self._memory: dict[Hashable, tuple[Any, set[str]]] = {}
         self._children: dict[str, list[str]] = defaultdict(list)
         self._named: dict[str, list[str]] = defaultdict(list)
-        for path in sorted(self._paths):
+        for path in self._sorted:
             folder, _, name = path.rpartition("/")
             self._children[folder].append(path)
             self._named[name].append(path)
@@ -54,7 +56,8 @@ class Layout:
 
     def below(self, folder: str) -> list[str]:
         self.asked.add(f"{folder}/**")
-        return sorted(path for path in self._paths if not folder or path.startswith(f"{folder}/"))
+        start, end = (bisect_left(self._sorted, folder + after) for after in "/0")  # Neighbours.
+        return self._sorted[start:end] if folder else self._sorted
 
     def named(self, name: str) -> list[str]:
         """The files of this name anywhere, or the folders if it ends with a slash."""
@@ -135,5 +138,5 @@ def _document(layout: Layout, manifest: str) -> Any:
         for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[}\]])"):  # tsconfig allows both.
             source = re.sub(f"{_STRING}|{extra}", lambda found: found[1] or "", source, flags=re.S)
         return json.loads(source)
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}  # The imports that needed it are then reported as unresolved.

@@ -70,7 +70,10 @@ def read(root: str, path: str, redactor: "Redactor") -> Entry:
     text = None if content is None else redactor.source(path, content)
     if text is None or text == DROPPED:
         return _unread(root, path)
-    outline = parse(path, text)
+    try:
+        outline = parse(path, text)
+    except RecursionError:
+        return _unread(root, path)
     reading = (Reading.PARTIAL if outline.partial else Reading.WHOLE).value
     imports, calls, bases = (
         json.dumps(each, separators=(",", ":"), ensure_ascii=False)

@@ -143,6 +143,46 @@ def test_a_recording_narrows_to_the_files_that_ran_the_function(lib, options):
     assert "outside the bodies" in result.widened[0]
 
 
+@pytest.mark.parametrize(
+    "by_hand",
+    [
+        "if 1 not in KEPT: KEPT[1] = _slow()\n    return KEPT[1]",
+        "global KEPT\n    KEPT = KEPT or _slow()\n    return KEPT",
+    ],
+)
+def test_what_is_cached_by_hand_counts_for_every_test(lib, by_hand):
+    lib.replace("src/lib/core.py", "@functools.lru_cache(maxsize=None)", "KEPT = {}")
+    lib.replace("src/lib/core.py", "return _slow()", by_hand)
+    recorded(lib)
+    assert selected(lib, "src/lib/core.py::_slow") == [ADD, DOUBLE]
+    assert selected(lib, "src/lib/core.py::add") == [ADD]
+
+
+@pytest.mark.parametrize(
+    ("test", "changed"),
+    [
+        ("import './App.vue'", "lib/a.js"),
+        ("import.meta.glob('./lib/**/*.js')", "lib/a.js"),
+        ("require.context('./lib', true)", "lib/a.js"),
+        ("jest.mock('fs')", "__mocks__/fs.js"),
+    ],
+)
+def test_javascript_that_is_loaded_without_a_plain_import(project, test, changed):
+    repo = project({"a.test.js": test, "App.vue": "", changed: ""})
+    assert selected(repo, changed) == ["a.test.js"]
+
+
+def test_a_change_to_a_file_that_cannot_be_indexed_selects_everything(lib):
+    lib.write("tests/odd\udcff.py", "")
+    assert affected(lib.workspace, since="HEAD").everything
+
+
+def test_nesting_past_the_stack_costs_only_its_own_file(lib):
+    lib.write("deep.rs", f"use {'a::{' * 1500}b{'}' * 1500};")
+    lib.write("package.json", "[" * 100_000), lib.write("a.js", "import 'b'")
+    assert selected(lib, "src/other.py") == [OTHER]
+
+
 def test_a_test_whose_path_may_have_changed_is_not_spared(lib):
     recorded(lib)
     lib.replace("src/lib/core.py", "a * 2", "add(a, a)")

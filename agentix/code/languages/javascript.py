@@ -57,6 +57,7 @@ _KINDS = {
     "internal_module": "namespace",
 }
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
+_BY_FOLDER = ("import.meta.glob", "require.context")
 _WRAPPERS = ("export_statement", "lexical_declaration", "variable_declaration")
 
 
@@ -140,10 +141,16 @@ def _bound(part: "Node", statement: "Node") -> tuple[str, str] | None:
 
 def _required(call: "Node") -> Iterator[Import]:
     function, at = field(call, "function"), line(call)
-    if function not in ("require", "import") and not function.startswith(("jest.", "vi.")):
+    if function not in ("require", "import", *_BY_FOLDER) and not function.startswith(
+        ("jest.", "vi.")
+    ):
         return
     arguments = re.sub(r"(?m)/\*.*?\*/|^\s*//.*", "", field(call, "arguments"))
     written = re.match(r"""\(\s*(["'`])((?:(?!\$\{)[^"'`])*)(\1\s*[,)])?""", arguments)
+    if written and function in _BY_FOLDER:
+        start, star, _ = written[2].partition("*")
+        yield Import(start if star else f"{start}/", "", "", at, Mode.COMPUTED)
+        return
     if not written or not written[3]:
         yield Import(written[2] if written else "", "", "", at, Mode.COMPUTED)
         return
@@ -182,7 +189,7 @@ LANGUAGE = Language(
     node_tests.commands,
     implied=node_tests.implied,
     mended=_mended,
-    loaders=frozenset("require import requireActual importActual".split()),
+    loaders=frozenset("require import requireActual importActual glob context".split()),
     process_starters=("child_process", "node:child_process", "execa", "@playwright/test"),
     optional_bytes=b";",
     either_quote=True,

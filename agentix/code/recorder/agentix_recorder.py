@@ -166,9 +166,15 @@ class Recorder:
 
 
 def _is_cached(code: CodeType) -> bool:
-    start = code.co_firstlineno - 1
-    decorators = "".join(linecache.getlines(code.co_filename)[start : start + 5])
-    return bool(re.search(r"@[\w.]*(?:cache|cached|memoize)\b", decorators.partition("def ")[0]))
+    """By a decorator, or by hand: it stores something in its module or its class."""
+    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 : _line_inside(code)]
+    source = "".join(lines)
+    stored = re.findall(r"(?<![\w.])(\w+)(?:\[.*\] *=[^=]|\.setdefault\()", source)
+    return bool(
+        re.search(r"@[\w.]*(?:cache|cached|memoize)\b", source.partition("def ")[0])
+        or re.search(r"(?m)^\s*global \w|\bcls\.\w+(?:\[.*\])? *=[^=]", source)
+        or set(stored).intersection(code.co_names).difference(code.co_varnames, code.co_cellvars)
+    )
 
 
 def _line_inside(code: CodeType) -> int:
