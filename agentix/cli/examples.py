@@ -144,6 +144,7 @@ uninstall --purge
 def with_examples(command: click.Command, words: str) -> click.Command:
     """A copy, as one command may stand in two places."""
     command = copy(command)
+    command.short_help = command.get_short_help_str(200)  # A list would cut it at the line's end.
     if example := next((line for line in EXAMPLES if f"{line} ".startswith(f"{words} ")), None):
         command.epilog = f"{command.epilog or ''}\n\n\b\nExample: agentix {example}".lstrip("\n")
     if isinstance(command, click.Group):

@@ -2,7 +2,7 @@
 
 import click
 
-from agentix.cli.reporting import limit_option, reports, workspace
+from agentix.cli.reporting import limit_option, reader, reports
 from agentix.cli.terminal import left_out, say, table
 from agentix.health.hosts import HostState, Overview, overview
 from agentix.results import age
@@ -42,4 +42,4 @@ def _show(found: Overview) -> None:
 @reports(_show)
 def hosts(limit: int) -> Overview:
     """Show what is captured and enforced on each host, and when each last sent an event."""
-    return overview(workspace(), limit)
+    return overview(reader().project, limit)

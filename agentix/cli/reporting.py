@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from agentix import project
-from agentix.cli.options import Function as Function
-from agentix.cli.options import Number
+from agentix.cli.options import Function, Number
 from agentix.errors import Status
 from agentix.results import Page, document
 from agentix.workspace import Workspace

@@ -9,6 +9,7 @@ from agentix.cli.changes import show_changes, show_steps
 from agentix.cli.reporting import reports
 from agentix.cli.terminal import say
 from agentix.errors import BadInput, Status
+from agentix.health.hosts import is_off
 from agentix.hosts import NAMES
 from agentix.importers import repository
 from agentix.install import setup
@@ -90,6 +91,8 @@ def init(
         return result
     search = model.prepare(here, wanted=wants_model, folder=model_folder)
     steps = _join_team(here)
+    if is_off(here):
+        steps.append("Run `agentix on`. agentix was switched off here, and still is.")
     _start_background_work(here, search)
     return result._replace(search=search.detail, next_steps=[*result.next_steps, *steps])
 

@@ -1,9 +1,7 @@
 """Printing for people. Stored text never reaches the terminal as an escape sequence."""
 
 import re
-import shutil
 import sys
-import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -40,13 +38,22 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """One line for each row, and no cell is cut. A terminal folds the last column where it can."""
     cells = [columns, *([_one_line(cell) for cell in row] for row in rows)]
     widths = [max(_width(row[n]) for row in cells) + 2 for n in range(len(columns) - 1)]
-    room = shutil.get_terminal_size().columns - sum(widths) if sys.stdout.isatty() else 0
-    lines = []
+    indent, lines = sum(widths), []
     for *first, last in cells:
         padded = (cell + " " * (n - _width(cell)) for cell, n in zip(first, widths, strict=True))
-        parts = textwrap.wrap(last, room) if room >= _NARROWEST_COLUMN else [last]
-        lines.append(("".join(padded) + f"\n{'':{sum(widths)}}".join(parts)).rstrip())
+        lines.append(("".join(padded) + _folded(last, indent)).rstrip())
     click.echo("\n".join(lines))
+
+
+def _folded(text: str, indent: int) -> str:
+    if not sys.stdout.isatty():
+        return text
+    import shutil
+    import textwrap
+
+    room = shutil.get_terminal_size().columns - indent
+    parts = textwrap.wrap(text, room) if room >= _NARROWEST_COLUMN else [text]
+    return f"\n{' ' * indent}".join(parts)
 
 
 def _one_line(cell: object) -> str:

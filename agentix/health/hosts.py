@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from contextlib import closing
 from typing import NamedTuple
 
 from agentix import activity, files
@@ -11,7 +12,7 @@ from agentix.errors import Status
 from agentix.hosts.contract import PROBE
 from agentix.install import command, edits, hosts, servers, user
 from agentix.project import Project
-from agentix.workspace import Workspace
+from agentix.store.opening import open_local
 
 _FIX = "Run `agentix doctor --fix`."
 _UPDATE = "Run `agentix update`."
@@ -34,17 +35,14 @@ class Overview(NamedTuple):
     total: int
 
 
-def overview(workspace: Workspace, limit: int) -> Overview:
-    project = workspace.project
-    chosen, waiting = hosts.chosen(project), _latest_waiting(project)
-    # Only an activity that a hook did not send has an origin in its body.
-    latest = "SELECT at FROM activity WHERE host = ? AND body NOT LIKE ? ORDER BY id DESC LIMIT 1"
+def overview(project: Project, limit: int) -> Overview:
+    chosen, latest = hosts.chosen(project), _latest_stored(project) | _latest_waiting(project)
     items = [
         HostState(
             name,
             name in chosen,
             problem(project, name) if name in chosen else None,
-            waiting.get(name) or workspace.store.value(latest, name, '%, "origin": "%'),
+            latest.get(name),
             wiring.events,
             wiring.abilities,
         )
@@ -125,6 +123,22 @@ def _commands(project: Project, name: str) -> dict[str, str]:
 
 def _text(project: Project, file: str) -> str:
     return (files.read(os.path.join(project.root, file)) or b"").decode()
+
+
+def _latest_stored(project: Project) -> dict[str, float | None]:
+    """Of this clone, and not of a team. No body is read for a host that has never been heard."""
+    spans = "SELECT host, min(id), max(id) FROM activity GROUP BY host"
+    # Only an activity that a hook did not send has an origin in its body.
+    latest = (
+        "SELECT at FROM activity WHERE host = ? AND id BETWEEN ? AND ? AND body NOT LIKE ? "
+        "ORDER BY id DESC LIMIT 1"
+    )
+    with closing(open_local(project)) as store:
+        return {
+            host: store.value(latest, host, first, last, '%, "origin": "%')
+            for host, first, last in store.rows(spans)
+            if host in hosts.WIRING
+        }
 
 
 def _latest_waiting(project: Project) -> dict[str, float]:

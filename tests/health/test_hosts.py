@@ -29,6 +29,7 @@ def test_nothing_is_captured_while_it_is_off(repo):
     repo.agent().prompt("Private.")
     assert not repo.ask("status")["capturing"]
     assert part(repo, "hook claude")["state"] == "off"
+    assert "agentix on" in repo.ask("init", "--no-model")["next_steps"][-1]
     repo.ask("on")
     repo.agent().prompt("Public.")
     assert [each.text for each in stored(repo)] == ["Public."]
