@@ -10,7 +10,8 @@ import pytest
 from agentix import activity
 from agentix.hosts import claude
 from agentix.hosts.contract import Stamp
-from agentix.memory import failures
+from agentix.memory import changes, failures
+from agentix.memory.rules.revalidation import revalidate
 from agentix.respond.handling import respond
 from tests.support import BUG, FIX, PYTEST, TEST, Agent, failing_run, passing_run
 
@@ -319,6 +320,26 @@ def test_a_suspect_cure_is_validated_again_by_its_own_test(repo):
     repo.replace("cart.py", FIX, BUG)
     agent.passes()
     assert known(repo)[0]["state"] == "suspect"
+
+
+def test_a_cures_files_are_read_again_only_once_they_have_changed(repo, monkeypatch):
+    def files_read():
+        Quick(repo).passes()
+        repo.drain()
+        asked.clear()
+        revalidate(repo.workspace, repo.project.worktree)
+        return asked
+
+    asked, texts_of = [], changes.texts_of
+    monkeypatch.setattr(
+        changes, "texts_of", lambda w, paths: asked.extend(paths.values()) or texts_of(w, paths)
+    )
+    Quick(repo).fixes()
+    assert files_read() == ["cart.py"]
+    repo.write("tax.py", "RATE = 5\n")
+    assert files_read() == []
+    repo.replace("cart.py", "discount=0", "discount=0.0")
+    assert files_read() == ["cart.py"]
 
 
 def test_an_offer_counts_once_for_each_conversation_that_tried_it(repo):

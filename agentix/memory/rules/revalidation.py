@@ -33,6 +33,10 @@ class Cure(NamedTuple):
     failed: Result
     failures: list[Failure]
 
+    @property
+    def paths(self) -> list[str]:
+        return [anchor.path for anchor in self.draft.anchors if anchor.hash]
+
 
 class Pass(NamedTuple):
     activity_id: int
@@ -59,6 +63,8 @@ def revalidate(workspace: Workspace, worktree: str) -> Effect | None:
         earlier = {row[0]: row[1:] for row in store.rows(sql, f"{_SOURCE}0", f"{_SOURCE}a")}
     outdated, findings = [], []
     for id, cures in proofs.items():
+        if runs[id].origin not in FIRST_HAND:
+            continue
         for cure, draft in _anchored_anew(workspace, runs[id], cures):
             source, at, stored = earlier.get(cure.id, (None, 0, None))
             if at > runs[id].at or (stored and load_draft(stored) == draft):
@@ -109,18 +115,33 @@ def _proves(check: Pass, cure: Cure) -> bool:
 
 def _anchored_anew(
     workspace: Workspace, run: Activity, cures: list[Cure]
-) -> Iterator[tuple[Cure, Draft]]:
-    if run.origin not in FIRST_HAND:
-        return
-    paths = {anchor.path for cure in cures for anchor in cure.draft.anchors if anchor.hash}
-    texts = _texts(workspace, run, paths) if paths else {}
-    for cure in cures:
-        fresh = [_moved(anchor, texts.get(anchor.path)) for anchor in cure.draft.anchors]
-        held = tuple(anchor for anchor in fresh if anchor)
-        # If the bug is back and its test passes, that test no longer says anything about it.
-        undone = hunks.standing(hunks.of_text(cure.draft.text), texts.get) is hunks.Fix.UNDONE
-        if len(held) == len(fresh) and not undone:
-            yield cure, cure.draft._replace(anchors=held)
+) -> list[tuple[Cure, Draft]]:
+    """Every check asks this of hundreds of cures, so only files that have changed are read."""
+    paths = {path for cure in cures for path in cure.paths}
+    blobs = _blobs(workspace, run, paths) if paths else {}
+    judged = workspace.kept(_judged)
+    keys = {cure.id: (cure.draft, tuple(map(blobs.get, cure.paths))) for cure in cures}
+    new = [cure for cure in cures if cure.id not in judged or judged[cure.id][0] != keys[cure.id]]
+    wanted = {blobs[path]: path for cure in new for path in cure.paths if blobs.get(path)}
+    read = changes.texts_of(workspace, wanted) if wanted else {}
+    for cure in new:
+        texts = {path: read.get(blobs[path]) for path in cure.paths if blobs.get(path)}
+        unread = None in texts.values()  # Its text may still arrive.
+        judged[cure.id] = None if unread else keys[cure.id], _as_it_holds(cure.draft, texts)
+    return [(cure, draft) for cure in cures if (draft := judged[cure.id][1])]
+
+
+def _judged(_workspace: Workspace) -> dict[str, tuple[object, Draft | None]]:
+    """By cure: its draft and its files' blobs when it was last judged, and what came of that."""
+    return {}
+
+
+def _as_it_holds(draft: Draft, texts: dict[str, str | None]) -> Draft | None:
+    fresh = [_moved(anchor, texts.get(anchor.path)) for anchor in draft.anchors]
+    held = tuple(anchor for anchor in fresh if anchor)
+    # If the bug is back and its test passes, that test no longer says anything about it.
+    undone = hunks.standing(hunks.of_text(draft.text), texts.get) is hunks.Fix.UNDONE
+    return draft._replace(anchors=held) if len(held) == len(fresh) and not undone else None
 
 
 def _moved(anchor: Anchor, text: str | None) -> Anchor | None:
@@ -135,17 +156,14 @@ def _moved(anchor: Anchor, text: str | None) -> Anchor | None:
     return anchor if anchor.hash in hashes else anchor._replace(hash=hashes[0])
 
 
-def _texts(workspace: Workspace, run: Activity, paths: set[str]) -> dict[str, str | None]:
+def _blobs(workspace: Workspace, run: Activity, paths: set[str]) -> dict[str, str]:
     """The files as the check saw them. Without a snapshot, as the last edit of each left them."""
     if run.snapshot is None:
-        blobs = {path: _last_edited(workspace.store, run, path) for path in paths}
-    else:
-        try:
-            blobs = changes.blobs_at(workspace.project.common_dir, run.snapshot, paths)
-        except git.GitError:  # The commit has been rewritten and collected.
-            return {}
-    texts = changes.texts_of(workspace, {blob: path for path, blob in blobs.items() if blob})
-    return {path: texts.get(blob) for path, blob in blobs.items() if blob}
+        return {path: _last_edited(workspace.store, run, path) for path in paths}
+    try:
+        return changes.blobs_at(workspace.project.common_dir, run.snapshot, paths)
+    except git.GitError:  # The commit has been rewritten and collected.
+        return {}
 
 
 def _last_edited(store: Store, run: Activity, path: str) -> str:
