@@ -22,4 +22,4 @@ def inside_host() -> bool:
 
 
 def is_person(*, as_user: bool) -> bool:
-    return as_user or (sys.stdin.isatty() and not inside_host())
+    return as_user or (bool(sys.stdin and sys.stdin.isatty()) and not inside_host())

@@ -15,6 +15,7 @@ from agentix.errors import AgentixError, BadInput
 
 # What a shell reports for SIGINT and SIGPIPE.
 INTERRUPTED, PIPE_CLOSED = 130, 141
+_JSON_LAST = "--json goes after the whole command, as in `agentix queue status --json`."
 
 
 def main() -> NoReturn:
@@ -27,9 +28,9 @@ def main() -> NoReturn:
     except (KeyboardInterrupt, click.Abort):
         warn("")  # It ends the terminal's ^C.
         code = INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes once more as it exits.
-        code = PIPE_CLOSED
+    except OSError as error:  # Standard output takes no more.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes it once more as it exits.
+        code = PIPE_CLOSED if isinstance(error, BrokenPipeError) else AgentixError.exit_code
     sys.exit(code)
 
 
@@ -48,7 +49,8 @@ def run(arguments: Sequence[str]) -> int:
         if "--json" not in own:
             error.show()
             return BadInput.exit_code
-        problem: AgentixError = BadInput(error.format_message())
+        misplaced = isinstance(error, click.NoSuchOption) and error.option_name == "--json"
+        problem: AgentixError = BadInput(_JSON_LAST if misplaced else error.format_message())
     except Exception as error:
         if os.environ.get("AGENTIX_DEBUG") and not isinstance(error, AgentixError):
             raise

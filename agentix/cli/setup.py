@@ -86,6 +86,11 @@ def init(
     if for_user and not instructions and not project.find(os.getcwd()):
         return setup.init_user(hosts, dry_run=dry_run)
     here = project.here()
+    if here.root == os.path.realpath(os.path.expanduser("~")) != os.getcwd():
+        raise BadInput(
+            f"The repository around this folder is your home, {here.root}, where the hosts' "
+            "files apply to every project. Run `git init` in your project's folder first."
+        )
     result = setup.init(here, hosts, dry_run=dry_run, for_user=for_user, instructions=instructions)
     if dry_run:
         return result

@@ -45,7 +45,7 @@ def for_hosts(
         skills.edit(os.path.join(worktree.root, path), text, shared=path in tracked)
         for path, text in skills.texts(names).items()
     )
-    return [_confined(worktree, edit) for edit in (*edits.values(), *taught)]
+    return [_inside(worktree, edit) for edit in (*edits.values(), *taught)]
 
 
 def for_user(name: str) -> Edit:
@@ -67,7 +67,7 @@ def exclusion(project: Project, names: Sequence[str]) -> Edit:
 def instructions(worktree: Project, file: str) -> Edit:
     path = os.path.join(worktree.root, file)
     edit = _block(path, "<!-- agentix begin -->", _INSTRUCTIONS, "<!-- agentix end -->")
-    return _confined(worktree, edit._replace(shared=True))
+    return _inside(worktree, edit._replace(shared=True))
 
 
 def installed_commands(name: str, text: str) -> dict[str, str]:
@@ -166,6 +166,12 @@ def _block(path: str, begin: str, lines: str, end: str) -> Edit:
         return text + (newline if text and not text.endswith("\n") else "") + block
 
     return Edit(path, add, partial(pattern.sub, ""))
+
+
+def _inside(worktree: Project, edit: Edit) -> Edit:
+    """A worktree keeps its name when it is moved."""
+    key = f"{worktree.name}:{worktree.relative(edit.path)}"
+    return _confined(worktree, edit._replace(key=key))
 
 
 def _confined(worktree: Project, edit: Edit) -> Edit:

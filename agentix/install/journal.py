@@ -24,6 +24,7 @@ class Edit(NamedTuple):
     shared: bool = False  # The file is meant to be committed.
     executable: bool = False
     aside: str = ""  # Where a file that cannot be edited is kept, while ours stands in its place.
+    key: str = ""  # Its name in the journal, for a file that can move apart from the journal.
 
 
 class Outcome(StrEnum):
@@ -134,7 +135,7 @@ class Journal:
         return edit.remove(current) if current.strip() else current
 
     def _key(self, edit: Edit) -> str:
-        return os.path.relpath(edit.path, self._base)  # It survives a move.
+        return edit.key or os.path.relpath(edit.path, self._base)  # It survives a move.
 
     def _note(self, edit: Edit, entry: _Entry | None) -> None:
         if entry:

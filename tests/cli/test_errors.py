@@ -74,6 +74,12 @@ def test_a_wrong_call_is_a_document_too(repo):
     assert (result.code, result["status"]) == (2, "ERROR")
 
 
+def test_json_before_the_command_is_told_where_it_goes(repo):
+    code, output = repo.say("--json", "status")
+    assert code == 2
+    assert "goes after the whole command" in output
+
+
 def test_stored_escapes_do_not_reach_the_terminal(repo):
     id = repo.ask("remember", "[bold]\x1b]0;title\x07 note")["id"]
     for arguments in (("memory", "list"), ("memory", "show", id), ("recall", "note")):

@@ -102,6 +102,13 @@ def test_a_closed_pipe_is_neither_a_traceback_nor_a_verdict(repo, line):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+@pytest.mark.parametrize(("redirection", "code"), [("<&-", 0), (">/dev/full", 3)])
+def test_a_closed_input_or_a_full_output_is_no_traceback(repo, redirection, code):
+    line = ["sh", "-c", f'"$@" {redirection}', "sh", *AGENTIX, "remember", "Use cents", "--json"]
+    done = subprocess.run(line, cwd=repo.root, capture_output=True)
+    assert (done.returncode, done.stderr) == (code, b"")
+
+
 def test_ctrl_c_ends_a_command_quietly(repo):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     words = [*AGENTIX, "queue", "status", "--watch", "--json"]

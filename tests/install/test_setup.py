@@ -228,6 +228,24 @@ def test_doctor_does_not_call_a_file_that_it_skipped_fixed(repo):
     assert f"{SETTINGS} was skipped" in result["next_steps"][0]
 
 
+def test_a_worktree_that_was_moved_is_left_as_it_was_found(repo):
+    repo.git("worktree", "add", "-q", "../other")
+    repo.git("worktree", "move", "../other", "../moved")
+    moved = repo.root.parent / "moved"
+    assert (moved / SETTINGS).exists()
+    repo.ask("uninstall")
+    assert {path.name for path in moved.iterdir()} == {".git", "cart.py", "test_cart.py"}
+
+
+def test_a_home_that_is_a_repository_is_not_taken_for_the_project(make_repo, monkeypatch):
+    dotfiles = make_repo("home")
+    monkeypatch.setenv("HOME", str(dotfiles.root))
+    dotfiles.write("shop/cart.py", "")
+    before = tree(dotfiles)
+    assert "git init" in dotfiles.ask("init", "--host=codex", "--no-model", cwd="shop")["error"]
+    assert tree(dotfiles) == before
+
+
 def test_purge_deletes_the_memory(repo):
     assert repo.ask("uninstall", "--purge")["purged"]
     assert not repo.state.exists()
