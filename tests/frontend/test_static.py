@@ -76,6 +76,10 @@ def test_components_and_templates(site):
     assert jsx(EMAIL, '<input id="email" {...register("email")} />') == []
     conditional = '"email" {% if strict %}required{% endif %}'
     assert after(site, "index.html", '"email" required', conditional) == []
+    site.write("login.html", '<form><input name="csrf">\n{{ if .error }}{{ end }}</form>')
+    site.git("add", "login.html")
+    site.git("commit", "-qm", "Log in", "--no-verify")
+    assert after(site, "login.html", "{{ if .error }}{{ end }}", "") == []
     label = '<label className="field" htmlFor="email">Email</label>'
     site.write("Email.tsx", f"export const Email = () => <>{label}{EMAIL}</>;\n")
     assert jsx(f"{label}\n  {EMAIL}", "<Email />") == []
@@ -116,6 +120,9 @@ def test_a_remembered_property_may_move_but_not_go(site):
     site.ask("remember", f"{rule}, an agent thinks")
     assert after(site, "style.css", " z-index: 2;", "", "styles") == []
     site.ask("remember", rule, "--as-user")
+    assert after(site, "style.css", " z-index: 2;", "", "styles")[0].startswith("fails style.css")
+    site.replace("style.css", " z-index", " /* lifted: yes */ z-index")
+    site.git("commit", "-qam", "Explain", "--no-verify")
     assert after(site, "style.css", " z-index: 2;", "", "styles")[0].startswith("fails style.css")
     site.write("layers.scss", ".primary { z-index: 2; }\n")
     assert after(site, "style.css", " z-index: 2;", "", "styles") == []

@@ -4,6 +4,7 @@ HTML = (".html", ".htm", ".jinja", ".jinja2", ".j2", ".njk")
 JSX = (".jsx", ".tsx", ".js")
 STYLES = (".css", ".scss")
 CONTROL_WORDS = "input|select|combo-?box|dropdown|autocomplete|field|textarea|checkbox|picker"
+CONTROL_ROLES = ("combobox", "listbox", "textbox", "checkbox", "switch", "radiogroup", "slider")
 
 
 def has_markup(path: str, text: str) -> bool:

@@ -3,11 +3,10 @@
 import re
 from typing import NamedTuple
 
-from agentix.code.web import CONTROL_WORDS
+from agentix.code.web import CONTROL_ROLES, CONTROL_WORDS
 from agentix.code.web.markup import SPREAD, Element, is_computed
 
 NATIVE = ("input", "select", "textarea")
-_ROLES = ("combobox", "listbox", "textbox", "checkbox", "switch", "radiogroup", "slider")
 _COMPONENT = rf"(?i)(?:{CONTROL_WORDS})$"
 _BUTTONS = ("submit", "button", "reset", "image")
 _LISTS = ("options", "items", "choices", "data", "data-options")
@@ -60,7 +59,7 @@ def _is_control(element: Element) -> bool:
     attributes = element.attributes
     if element.tag in NATIVE:
         return attributes.get("type") not in _BUTTONS
-    if attributes.get("role") in _ROLES:
+    if attributes.get("role") in CONTROL_ROLES:
         return True
     if not element.is_component or is_form(element):
         return False
@@ -112,7 +111,7 @@ def _options(element: Element) -> tuple[str, ...]:
     ]
     holders = [element, *(each for each in inside if each.tag == "optgroup")]
     made = (
-        any(each.computed for each in holders if each.tag != "textarea")
+        any(each.computed for each in holders if each.tag not in ("input", "textarea"))
         or any(name in element.attributes for name in _LISTS)
         or any(map(is_computed, found))
         or (not found and any(each.is_component for each in inside))

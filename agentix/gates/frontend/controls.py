@@ -42,12 +42,22 @@ def _may_alter_one(file: FileChange) -> bool:
     if not web.has_markup(file.path, file.old_text + file.new_text):
         return False
     old, new = (text.lower().split("<") for text in (file.old_text, file.new_text))
-    tags = _telling_tags(old)
-    if tags != _telling_tags(new):
+    if not any(map(_may_be_one, {*old, *new})):
+        return False
+    if _telling_tags(old) != _telling_tags(new):
         return True
-    # What a tag has after an attribute that holds a `<`, and elements that only attributes mark.
-    telling = _ATTRIBUTE if tags else "required"
-    return any(re.search(telling, each) for each in set(old) ^ set(new))
+    # What marks an element of any name, or follows an attribute that holds a `<`.
+    return any(re.search(_ATTRIBUTE, cut) for cut in set(old) ^ set(new))
+
+
+def _may_be_one(cut: str) -> bool:
+    return bool(
+        re.match(rf"[\w.-]*(?:{web.CONTROL_WORDS})\b", cut)
+        or ("role=" in cut and any(role in cut for role in web.CONTROL_ROLES))
+        or (
+            "required" in cut and re.search(r"(?m)^(?![ \t]*(?://|/?\*)).*\b(?:is)?required\b", cut)
+        )
+    )
 
 
 def _telling_tags(cuts: list[str]) -> list[tuple[str, str, str]]:

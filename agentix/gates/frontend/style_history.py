@@ -34,9 +34,8 @@ def _has_rules(path: str, text: str) -> bool:
 
 def _written(text: str) -> Counter[tuple[str, str]]:
     """Whatever looks like a property with its value."""
-    return Counter(
-        re.findall(r"(?<![^;{\n])([\w$-]+):([^;{}\n]+)", text.replace(" ", "").replace("\t", ""))
-    )
+    pairs = re.findall(r"(?<![\w$-])([\w$-]+) ?:(?=([^;{}]{1,300}))", " ".join(text.split()))
+    return Counter((name, value.strip()) for name, value in pairs)
 
 
 def _styles(path: str, text: str) -> _Styles:
