@@ -22,9 +22,8 @@ def show_states(states: list[GateState]) -> None:
     width = max(len(state.gate) for state in states)
     for state in states:
         warns = state.verdict is Verdict.FAIL and state.level is not Level.BLOCK
-        repeats = bool(state.findings) and state.reason.startswith(str(state.findings[0]))
         line = f"{state.gate:{width}}  {'warning' if warns else state.verdict:10}"
-        say(f"{line}  {'' if repeats else state.reason}".rstrip())
+        say(f"{line}  {state.reason * state.has_own_reason}".rstrip())
         say(*(f"  {finding}" for finding in state.findings))
         if (more := state.total - len(state.findings)) > 0:
             say(f"  {more:,} more: `agentix gate {state.gate} --limit {state.total}`")

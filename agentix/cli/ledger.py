@@ -1,5 +1,6 @@
 """`ledger`."""
 
+import re
 import time
 from typing import Any
 
@@ -18,7 +19,7 @@ _EMPTY = "No such verdict is on record."
 
 
 def _entry_row(entry: Entry) -> tuple[str, ...]:
-    subject = entry.subject.partition("\n")[0][:48]
+    subject = re.sub(r"^([0-9a-f]{12})[0-9a-f]{20}$", r"\1", entry.subject.partition("\n")[0][:48])
     reason = entry.reason + (f" Overridden: {entry.override}" if entry.override else "")
     return age(entry.at), entry.gate, entry.verdict, entry.outcome, entry.source, subject, reason
 

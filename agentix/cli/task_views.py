@@ -29,7 +29,12 @@ def show(result: Any) -> None:
         case Detail():
             _describe(result.task)
             say(*map(_note, result.notes))
-            say(*(f"{age(each.at)}: {each.action} {each.actor}" for each in result.history))
+            say(
+                *(
+                    f"{age(each.at)}: {each.action}{each.actor and ' by '}{each.actor}"
+                    for each in result.history
+                )
+            )
             say(*[f"{result.left_out} earlier entries: raise --limit."] * bool(result.left_out))
         case Note():
             say(_note(result))
@@ -42,6 +47,8 @@ def show(result: Any) -> None:
                 *(f"{path} is free." for path in paths),
                 *[f"{task.id} is {standing(task)}."] if task else [],
             )
+        case Recovered([], [], []):
+            say("No claim has run out.")
         case Recovered():
             fields(**{name: ", ".join(ids) or "none" for name, ids in result._asdict().items()})
         case _:
@@ -58,7 +65,7 @@ def _list(page: Page[Any]) -> None:
         columns, row = ("board", "state", "tasks"), _board_row
     else:
         columns, row = ("owner", "task", "left", "path"), _lease_row
-    listing(page, columns, row, empty="None. `agentix task --help` shows how to add some.")
+    listing(page, columns, row, empty="There are none.")
 
 
 def _task_row(task: Task) -> tuple[str, ...]:

@@ -73,6 +73,8 @@ def _told(state: GateState, *, again: bool) -> Iterator[str]:
         yield f"agentix: {word} ({state.gate}): {finding}"
     if state.total > _SHOWN:
         yield f"agentix: {state.total - _SHOWN} more: `agentix gate {state.gate} --staged`"
+    if state.blocks and state.has_own_reason:
+        yield f"agentix: {state.reason}"
 
 
 def _record(workspace: Workspace, entries: list[ledger.Entry]) -> None:

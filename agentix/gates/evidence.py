@@ -21,6 +21,7 @@ from agentix.workspace import Workspace
 if TYPE_CHECKING:
     from agentix.gates.contracts.standing import Standing
 
+_WORST_FIRST = {Verdict.FAIL: 0, Verdict.UNVERIFIED: 1, Verdict.PASS: 2}
 _VERIFY = "Run `agentix verify`."
 
 
@@ -65,8 +66,7 @@ class Evidence:
             return Judgement(Verdict.UNVERIFIED, reason)
         if not judged:
             return Judgement(Verdict.SKIP, "none is configured or installed")
-        order = (Verdict.FAIL, Verdict.UNVERIFIED, Verdict.PASS)
-        worst = min(judged, key=lambda each: order.index(each.verdict))
+        worst = min(judged, key=lambda each: _WORST_FIRST[each.verdict])
         same = [each for each in judged if each.verdict is worst.verdict]
         findings = tuple(finding for each in same for finding in each.findings)
         return worst._replace(reason="; ".join(each.reason for each in same), findings=findings)
@@ -121,6 +121,8 @@ class Evidence:
         own = [run for run in self.known.runs if check.stands_for(run)]
         # A failure without a snapshot may be about these files.
         here = [run for run in own if run.subject in (self.present.subject, "")]
+        # One command may hold several runners, and the worst of them has the last word.
+        here.sort(key=lambda run: (run.at, -_WORST_FIRST.get(run.result.verdict, 1)))
         red: list[Run] = []
         green: list[Run] = []
         why = "files changed after the last run" if own else "it has not run"
@@ -128,9 +130,13 @@ class Evidence:
             result, flaw = run.result, self.flaw(run)
             if result.verdict is Verdict.FAIL and not flaw:
                 red, green = [*red, run], []
-            elif flaw := flaw or runs.shortfall(result):
+            elif flaw := flaw or runs.shortfall(result) or _laxer(check, run):
                 why = flaw
-                if run.check or result.verdict is Verdict.FAIL:
+                if (
+                    run.check
+                    or result.verdict is Verdict.FAIL
+                    or (green and green[-1].at == run.at)
+                ):
                     green = []  # The latest attempt casts doubt on those before it.
             else:
                 green.append(run)
@@ -157,7 +163,8 @@ class Evidence:
         """A whole run that left no test's outcome unknown."""
         result = run.result
         sound = result.complete and not (run.doubt or result.doubts) and run.at > self.known.gap_at
-        return sound and check.is_all_of(run) and result.verdict in (Verdict.PASS, Verdict.FAIL)
+        whole = check.is_all_of(run) and not check.left_out_by(run)
+        return sound and whole and result.verdict in (Verdict.PASS, Verdict.FAIL)
 
     @cached_property
     def _ignored(self) -> dict[str, float]:
@@ -171,6 +178,10 @@ class Evidence:
     @cached_property
     def _times(self) -> dict[str, float]:
         return unseen.file_times(self.workspace.project)
+
+
+def _laxer(check: Check, run: Run) -> str:
+    return f"it ran without `{' '.join(words)}`" if (words := check.left_out_by(run)) else ""
 
 
 def _clears(check: Check, green: Run, red: Run) -> bool:
@@ -194,7 +205,7 @@ def _failed(run: Run) -> Judgement:
     findings = []
     for failure in run.result.failures:
         path, _, line = failure.place.partition(":")
-        name = "" if failure.test == path else f"{failure.test}: "
+        name = "" if failure.test == path else f"{failure.test.removeprefix(f'{path}::')}: "
         error = failure.error.partition("\n")[0][:200]
         findings.append(Finding(f"{name}{error}", path, int(line) if line.isdigit() else 0))
     reason = _told(run) if findings else f"`{run.check or run.command}` failed"

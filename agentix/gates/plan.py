@@ -36,6 +36,11 @@ _SCRIPTS = {
     Sort.TYPES: ("typecheck", "type-check", "check-types"),
     Sort.LINT: ("lint",),
 }
+# These change how a check runs or what it prints, or only leave tests out.
+_HARMLESS = (
+    r"-(?:[qvx]+|[Bkmn]|r\w+|n\d+|nauto)|--(?:quiet|verbose|silent|pretty|tb|colou?r|no-color|durations"
+    r"|reporter|test-reporter|junit-?xml|no-fix|no-fail-fast|noEmit|test|run|runInBand|ci|offline)(?:=.*)?"
+)
 _MAX_ARGUMENT_BYTES = 30_000
 
 
@@ -45,12 +50,20 @@ class Check(NamedTuple):
     runner: str = ""  # Set where the command ends in this runner, so that arguments reach it.
     joint: str = ""  # What must stand before those arguments.
     targets: tuple[str, ...] = ()  # The paths that the command names already.
+    options: tuple[str, ...] = ()  # Those of its words that may make it ask for more.
 
     def stands_for(self, run: Run) -> bool:
         """Whether a run was this check, or a part of it."""
         if run.check or run.result.sort is not self.sort:
             return (run.check, run.result.sort) == (self.command, self.sort)
         return run.result.runner == self.runner or self._is_spelled_by(run)
+
+    def left_out_by(self, run: Run) -> list[str]:
+        """`mypy` may pass where `mypy --strict` does not."""
+        if run.check or not self.options or self._is_spelled_by(run):
+            return []
+        given = {word for step in shell.steps(run.command) for word in step.words}
+        return [word for word in self.options if word not in given]
 
     def is_all_of(self, run: Run) -> bool:
         if run.check or run.result.scope.folder:
@@ -105,12 +118,13 @@ def checks(workspace: Workspace) -> list[Check]:
 
 def check(project: Project, sort: Sort, command: str) -> Check:
     if call := _sole_call(command):
-        return Check(sort, command, call[0], "", _targets(project, call[1]))
+        targets = _targets(project, call[1])
+        return Check(sort, command, call[0], "", targets, _options(call[1], targets))
     script = re.fullmatch(r"(npm|pnpm|yarn|bun) (?:run )?([\w:-]+)", command.strip())
     call = _sole_call(_package_scripts(project).get(script[2], "")) if script else None
     # A script's own paths cannot be taken out again, so one that has any runs as it is.
     if script and call and not _targets(project, call[1]):
-        return Check(sort, command, call[0], "--" if script[1] == "npm" else "")
+        return Check(sort, command, call[0], "--" * (script[1] == "npm"), (), _options(call[1], ()))
     return Check(sort, command)
 
 
@@ -131,6 +145,17 @@ def _targets(project: Project, arguments: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(word for word in present if word not in ("", "."))
 
 
+def _options(arguments: tuple[str, ...], targets: tuple[str, ...]) -> tuple[str, ...]:
+    """Each with the word after it, which may be its value."""
+    arguments = tuple(re.sub(r"(?m)^-p\n?no:.*", "", "\n".join(arguments)).splitlines())
+    kept = [
+        word if word[:1] == "-" and not re.fullmatch(_HARMLESS, word) else "" for word in arguments
+    ]
+    pairs = zip(("", *kept), kept, arguments, strict=False)
+    words = (word for before, own, word in pairs if own or (before and word[:1] not in "-"))
+    return tuple(word for word in words if os.path.normpath(word) not in (".", "...", *targets))
+
+
 def _bare(step: shell.Step) -> tuple[str, ...]:
     return step.program, *(word for word in step.words[1:] if word != "run")
 
@@ -149,7 +174,8 @@ def _detected(project: Project) -> Iterator[tuple[Sort, str]]:
     if has("go.mod"):
         yield from ((Sort.TEST, "go test -v ./..."), (Sort.LINT, "go vet ./..."))
     if has("Cargo.toml"):
-        yield Sort.TEST, "cargo test --workspace --no-fail-fast"
+        several = b"[workspace" in (files.read(os.path.join(project.root, "Cargo.toml")) or b"")
+        yield Sort.TEST, f"cargo test{' --workspace' * several} --no-fail-fast"
     if has("pom.xml"):
         yield Sort.TEST, "./mvnw -B test" if has("mvnw") else "mvn -B test"
 

@@ -130,6 +130,8 @@ def _open(
 
 
 def _clears(run: Run, red: Run, failure: Failure | None) -> bool:
+    if run.at == red.at:  # Another runner of the same command.
+        return False
     same_sort = run.result.sort is red.result.sort
     if (
         run.result.verdict is Verdict.PASS

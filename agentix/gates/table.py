@@ -68,6 +68,11 @@ class GateState(NamedTuple):
     def blocks(self) -> bool:
         return self.level is Level.BLOCK and self.verdict is Verdict.FAIL
 
+    @property
+    def has_own_reason(self) -> bool:
+        """Not one that only repeats the first finding."""
+        return not (self.findings and self.reason.startswith(str(self.findings[0])))
+
     def entry(self, subject: str) -> Entry:
         warned = Outcome.ALLOWED if self.verdict in (Verdict.PASS, Verdict.SKIP) else Outcome.WARNED
         outcome = Outcome.BLOCKED if self.blocks else warned

@@ -105,12 +105,14 @@ def _python(block: "Node", names: tuple[str, ...] = (), skipped: bool = False) -
         if not child.type.endswith("definition")
     )
     for child in block.named_children:
-        marks = [text(each) for each in child.named_children if each.type == "decorator"]
+        marks = [
+            text(c).partition("(")[0].strip() for c in child.named_children if c.type == "decorator"
+        ]
         node = child.child_by_field_name("definition") or child
         name, body = field(node, "name"), node.child_by_field_name("body")
-        off = skipped or any(re.search(_PYTHON_SKIP, mark.partition("(")[0]) for mark in marks)
+        off = skipped or any(re.search(_PYTHON_SKIP, mark) for mark in marks)
         if node.type == "function_definition":
-            if name.startswith("test") and not any("fixture" in m.partition("(")[0] for m in marks):
+            if name.startswith("test") and not any(mark.endswith("fixture") for mark in marks):
                 yield _Found((*names, name), node, body, off)
         elif node.type == "class_definition" and body:
             is_base = rf"class \w+\([^)]*\b{name}\b"
@@ -142,14 +144,17 @@ def _javascript(root: "Node") -> Iterator[_Found]:
         callee = re.sub(_JS_WRAPPED, r"\1", field(node, "function")) if is_call else ""
         call = re.match(_JS_CALL, callee, re.DOTALL)
         given = node.child_by_field_name("arguments") if call else None
-        if call and given and given.named_children and "string" in given.named_children[0].type:
-            title, *rest = given.named_children
-            names = (*names, text(title)[1:-1])
+        title, *rest = (given and given.named_children) or [node]
+        is_case = bool(call and call[2] in ("it", "test", "specify") and ".describe" not in call[3])
+        computed = is_case and any("function" in each.type for each in rest)
+        if call and ("string" in title.type or computed):
+            name = text(title)[1:-1] if "string" in title.type else f"${{{text(title)[:80]}}}"
+            names = (*names, name)
             options = " ".join(text(each) for each in rest if each.type == "object")
             skipped = skipped or call[1] == "x" or bool(re.search(_JS_SKIP, call[3]))
             skipped = skipped or bool(re.search(r"\b(?:skip|todo)\s*:(?!\s*false)", options))
             chosen = chosen or call[1] == "f" or ".only" in call[3]
-            if call[2] in ("it", "test", "specify") and ".describe" not in call[3]:
+            if is_case:
                 bodies = (each.child_by_field_name("body") or each for each in reversed(rest))
                 body = next(
                     (each for each in bodies if each.type not in ("number", "object")), None

@@ -3,7 +3,6 @@
 import time
 
 import pytest
-from freezegun import freeze_time
 
 from agentix.work.board import reading, review
 from agentix.work.cycle import filing, model, prompts, state
@@ -159,17 +158,19 @@ def test_documents_close_without_a_test_run(shop, agent):
     assert "done, LOW" in agent.stop()
 
 
-def test_time_worked_leaves_out_waiting_for_the_user(shop, agent):
-    with freeze_time(time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime())) as clock:
+def test_time_worked_leaves_out_waiting_for_the_user(shop, agent, monkeypatch):
+    now = float(int(time.time()))
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: now)
         agent.open("aa: Tidy tax.py")
-        clock.tick(60)
+        now += 60
         agent.stop()
-        clock.tick(600)
+        now += 600
         agent.prompt("Go on")
-        clock.tick(30)
+        now += 30
         agent.read("tax.py")
         agent.edit("tax.py", "// 5", "// 5 + 0")
-        clock.tick(900)  # The user breaks the turn off, which no hook tells.
+        now += 900  # The user breaks the turn off, which no hook tells.
         agent.prompt("aa: stop")
 
     receipt = agent.receipt()

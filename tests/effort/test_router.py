@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentix.work.effort import predictions, signs
+from agentix.work.effort import predictions, risk, signs
 from tests.gates.conftest import TOKEN, protect
 from tests.support import BUG, FIX, PYTEST
 
@@ -121,3 +121,13 @@ def test_predictions_are_graded_by_what_the_gates_found_afterwards(shop):
     assert (miss["tier"], miss["needed"], miss["failed"]) == ("LOW", "MEDIUM", ["tests"])
     assert "Tidy the cart" in shop.say("stats")[1]
     assert TOKEN not in miss["task"]
+
+
+def test_many_contracts_make_only_shared_code_high(shop, monkeypatch):
+    monkeypatch.setattr(risk, "_MANY_CONTRACTS", 1)
+    protect(shop)
+    assert (leaf := rate(shop, "Round", "cart.py"))["tier"] == "MEDIUM"
+    assert "browser" not in leaf["gates"]
+    for number in range(3):
+        shop.write(f"user{number}.py", "from cart import total\n\nSUM = total([])\n")
+    assert rate(shop, "Round", "cart.py")["tier"] == "HIGH"

@@ -5,7 +5,7 @@ import pytest
 from agentix.gates.contracts import reach
 from agentix.gates.contracts.naming import Names
 from agentix.gates.contracts.renames import successors
-from agentix.gates.testcases import Declared
+from agentix.gates.testcases import Declared, declared
 from tests.gates.conftest import TOKEN, QuickAgent, commit, earn, protect, ran, states
 from tests.support import BUG, FIX, TEST, failing_run, passing_run
 
@@ -84,7 +84,7 @@ def test_a_protected_test_that_fails_fails_the_gate_until_it_passes(shop):
     ran(QuickAgent(shop), output=RED, exit_code=1)
     result = preservation(shop)
     assert (result["verdict"], result.code) == ("FAIL", 1)
-    assert "test_total failed" in result["reason"]
+    assert "test_total failed" in result["gates"][0]["findings"][0]["message"]
 
     shop.drain()
     other = shop.worktree("other")
@@ -98,7 +98,7 @@ def test_a_protected_test_that_fails_fails_the_gate_until_it_passes(shop):
 def test_a_protected_test_that_vanishes_needs_a_person_and_a_reason(shop):
     protect(shop).git("rm", "-q", "test_cart.py")
     assert commit(shop, agent=False)[0] == 0
-    assert "has vanished" in preservation(shop)["reason"]
+    assert "has vanished" in preservation(shop)["gates"][0]["findings"][0]["message"]
     assert shop.ask("verify")["verdict"] == "FAIL"
 
     override = ("contracts", "override", TOTAL, "--reason")
@@ -199,3 +199,35 @@ def test_a_secret_in_a_title_is_not_stored(shop):
     shop.drain()
     assert "takes" in shop.ask("contracts", "--state", "candidate")["items"][0]["id"]
     assert TOKEN.encode() not in shop.state_bytes()
+
+
+TABLES = """describe("sum", () => {
+  test.each([[1, 2]])("adds %i and %i", (a, b) => { expect(sum(a, b)).toBe(3) });
+  for (const row of rows) it(`takes ${row.name}`, () => { expect(sum(row)).toBe(1) });
+  for (const row of rows) it(row.title, () => { expect(sum(row)).toBe(2) });
+  it("takes nothing", () => { expect(sum()).toBe(0) });
+});
+test.beforeEach(() => {});
+"""
+
+
+@pytest.mark.parametrize(
+    ("printed", "lines"),
+    [
+        ("sum.test.js > sum > adds 1 and 2", [2]),
+        ("sum.test.js > sum > takes [1]", [3]),
+        ("sum.test.js > sum > whatever", [4]),
+        ("sum.test.js > sum > takes nothing", [5]),
+        ("other.test.js > sum > whatever", []),
+        ("whatever", []),
+    ],
+)
+def test_a_computed_title_is_traced_to_its_test(printed, lines):
+    assert [test.line for test in Names(declared("sum.test.js", TABLES)).find(printed)] == lines
+
+
+def test_using_a_fixture_does_not_make_a_test_one():
+    marked = (
+        "@pytest.mark.usefixtures('db')\ndef test_a(): ...\n@pytest.fixture\ndef test_db(): ...\n"
+    )
+    assert [test.name for test in declared("test_x.py", marked)] == ["test_a"]

@@ -245,3 +245,36 @@ def test_a_source_that_comes_back_with_an_older_time(make_repo, monkeypatch, tmp
     ran(QuickAgent(repo), "cargo test", stale.stdout)
     assert "may not have been compiled" in repo.ask("gate", "tests")["reason"]
     assert verdict(repo, "verify") == "FAIL"
+
+
+def test_one_runners_pass_does_not_hide_anothers_failure_in_one_script(shop):
+    shop.write("package.json", '{"scripts": {"test": "node --test && jest"}}')
+    shop.configure(checks={"test": "npm test"})
+    agent = QuickAgent(shop)
+    agent.prompt("Change the tax")
+    agent.edit("tax.py", "5", "4")
+    node = "# tests 1\n# pass 1\n# fail 0\n# cancelled 0\n# skipped 0\n# duration_ms 5\n"
+    jest = (
+        "FAIL ./a.test.js\n  ● adds\n\n    Error: no\n\nTest Suites: 1 failed, 1 total\n"
+        "Tests:       1 failed, 1 total\n"
+    )
+    ran(agent, "npm test", node + jest, exit_code=1)
+    assert verdict(shop) == "FAIL"
+    assert "failed: adds" in agent.answer("Stop")["reason"]
+
+
+@pytest.mark.parametrize(
+    ("gate", "configured", "lax", "output"),
+    [
+        ("types", "mypy --strict .", "mypy .", "Success: no issues found in 2 source files"),
+        ("tests", "pytest -q -W error", "pytest -W ignore", "2 passed in 0.01s"),
+    ],
+)
+def test_a_run_without_the_projects_stricter_options_proves_nothing(
+    shop, gate, configured, lax, output
+):
+    shop.configure(checks={gate.replace("tests", "test"): configured})
+    ran(QuickAgent(shop), lax, output)
+    assert "it ran without" in shop.ask("gate", gate)["reason"]
+    ran(QuickAgent(shop), f"python -m {configured.replace('-q', '-v')}", output)
+    assert verdict(shop, "gate", gate) == "PASS"

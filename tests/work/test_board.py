@@ -215,6 +215,7 @@ def test_exit_code_zero_does_not_pass_red_or_skipped_tests(repo, workspace, add,
     token = claims.claim(workspace, "a", "ann").token
     ran = repo.ask("task", "verify", "a")
     assert (ran["exit_code"], ran["verdict"], ran.code) == (0, verdict, 1)
+    assert repo.ask("ledger", "--gate", "task")["items"][0]["verdict"] == verdict
     with pytest.raises(Refused, match="did not pass"):
         review.submit(workspace, "a", token)
 

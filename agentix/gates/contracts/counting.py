@@ -177,12 +177,15 @@ def _outcomes(run: Run, tests: list[Declared]) -> dict[str, Ended | None]:
     result, names = run.result, Names(tests)
     ended: dict[str, Ended | None] = {}
     partial = _is_partial(run)
-    for outcome, printed in ((Ended.SKIPPED, result.skipping), (Ended.PASSED, result.passing)):
-        for name in () if partial else printed:
-            fitting = names.find(name)
-            # A name that two tests share tells about both only if nothing went wrong anywhere.
-            if len(fitting) == 1 or not (result.failures or result.skipped):
-                ended |= dict.fromkeys((test.id for test in fitting), outcome)
+    if not partial:
+        skipped = [names.find(name) for name in result.skipping]
+        ended |= {fitting[0].id: Ended.SKIPPED for fitting in skipped if len(fitting) == 1}
+        # A name that two tests share tells about both only if each mishap of the run has a name.
+        clear = result.complete and len(result.skipping) >= (result.skipped or 0)
+        unsure = {test.id for fitting in skipped for test in fitting}
+        for fitting in map(names.find, result.passing):
+            if len(fitting) == 1 or (clear and unsure.isdisjoint(test.id for test in fitting)):
+                ended |= dict.fromkeys((test.id for test in fitting), Ended.PASSED)
     placed = True
     for failure in result.failures:
         failing = names.find(failure.test, failure.file) or names.in_file(failure.test)

@@ -12,7 +12,7 @@ from agentix.store.cache import open_cache
 from agentix.store.connection import UNAVAILABLE, Store
 from agentix.workspace import Workspace
 
-_SCHEMA = f"""-- {__version__}
+_SCHEMA = f"""-- Read by agentix {__version__}
 CREATE TABLE file (id INTEGER PRIMARY KEY, digest TEXT UNIQUE, path TEXT, tests TEXT);
 CREATE INDEX file_path ON file (path)
 """

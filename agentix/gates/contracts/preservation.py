@@ -3,7 +3,7 @@
 from agentix.checks.commands import Sort
 from agentix.checks.result import Verdict
 from agentix.gates.contracts.counting import scope_of
-from agentix.gates.contracts.standing import BROKEN, Contract, how_to_override
+from agentix.gates.contracts.standing import BROKEN, Contract, advice
 from agentix.gates.evidence import Evidence
 from agentix.gates.gate import Case, Finding, Judgement, found, skipped
 
@@ -15,10 +15,11 @@ def judge(case: Case) -> Judgement:
         return skipped("no test is protected yet")
     absent = {row.id for row in standing.absent}
     here = [each for each in standing.protected if each.id not in absent]
-    lost = [(each, str(each.last)) for each in here if each.last in BROKEN]
+    lost = [(each, _ending(evidence, each)) for each in here if each.last in BROKEN]
     lost += [(each, "has vanished") for each in standing.vanished(evidence.present.branch)]
     if lost:
-        return found(_finding(contract, what) for contract, what in lost)
+        judged = found(_finding(contract, what) for contract, what in lost)
+        return judged._replace(reason=advice([contract for contract, _ in lost]))
     tests = evidence.judge(Sort.TEST)
     if tests.verdict is Verdict.UNVERIFIED:
         return tests
@@ -28,9 +29,14 @@ def judge(case: Case) -> Judgement:
     return Judgement(Verdict.PASS, f"{len(here)} protected", evidence=tests.evidence)
 
 
+def _ending(evidence: Evidence, contract: Contract) -> str:
+    if evidence.standing.book.last[contract.id].subject == evidence.present.subject:
+        return str(contract.last)
+    return f"{contract.last} before the last edit. Run `agentix verify`"
+
+
 def _finding(contract: Contract, what: str) -> Finding:
-    name = contract.id.partition("::")[2]
-    return Finding(f"the protected test {name} {what}. {how_to_override(contract)}", contract.path)
+    return Finding(f"{contract.id.partition('::')[2]} {what}.", contract.path)
 
 
 def _unproved(evidence: Evidence, contracts: list[Contract]) -> list[Contract]:

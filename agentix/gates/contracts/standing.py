@@ -203,6 +203,9 @@ def override(workspace: Workspace, name: str, reason: str, *, by_person: bool) -
     return Page([contracts[id] for id in ids[:50]], len(ids))
 
 
-def how_to_override(contract: Contract) -> str:
-    command = f"agentix contracts override {shlex.quote(contract.id)} --reason ..."
-    return f"If that is meant, a person can run `{command}`."
+def advice(broken: list[Contract]) -> str:
+    command = f"agentix contracts override {shlex.quote(broken[0].id)} --reason ..."
+    if len(broken) == 1:
+        return f"A protected test is broken. Mend that, or have a person run `{command}`."
+    told = f"{len(broken):,} protected tests are broken. Mend that, or have a person run"
+    return f"{told} `{command}`, which also takes a whole file."

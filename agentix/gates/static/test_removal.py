@@ -25,13 +25,15 @@ def judge(case: Case) -> Judgement:
     findings = []
     for test, now, what, minor in lost:
         place = now or test
-        if contract := protected.get(test.id):
-            advice = "" if minor else f" Restore it. {standing.how_to_override(contract)}"
-            message = f"the protected test {test.name} {what}.{advice}"
+        if test.id in protected:
+            message = f"the protected test {test.name} {what}."
             findings.append(Finding(message, place.path, place.line, minor))
         elif not minor:
             findings.append(Finding(f"the test {test.name} {what}.", place.path, place.line, True))
-    return found(findings)
+    broken = [
+        protected[loss.test.id] for loss in lost if loss.test.id in protected and not loss.minor
+    ]
+    return found(findings)._replace(reason=standing.advice(broken)) if broken else found(findings)
 
 
 def losses(case: Case) -> Iterator[Loss]:

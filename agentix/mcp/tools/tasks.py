@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
+from agentix.errors import BadInput
 from agentix.mcp.tool import writer
 from agentix.work.board.model import MAIN_BOARD, Draft, NoteKind
 from agentix.work.tier import Tier
@@ -36,6 +37,8 @@ def task(
     then objective, note, reason, report, or a part per line."""
     from agentix.work.board import claims, notes, planning, reading, review, waiting
 
+    if action in ("renew", "release", "submit") and not token:
+        raise BadInput(f"{action} needs the token that claim, next or lease gave.")
     title, _, objective = text.strip().partition("\n")
     draft = Draft(id, title, objective, paths=paths, tier=tier, after=after, board=board)
     patience = _MAX_WAIT_SECONDS * wait

@@ -32,7 +32,7 @@ def verify(here: Workspace, target: str = "", since: str = "") -> Verified:
             listed = [str(finding) for finding in state.findings[:_FINDINGS_PER_GATE]]
             if (more := state.total - len(listed)) > 0:
                 listed.append(f"{more} more: `agentix gate {state.gate}`")
-            problems += [
-                f"{state.gate} ({state.level}): {each}" for each in listed or [state.reason]
-            ]
+            if state.has_own_reason and not receipt.reason.endswith(state.reason):
+                listed.append(state.reason)
+            problems += [f"{state.gate} ({state.level}): {each}" for each in listed]
     return Verified(receipt.verdict, receipt.reason, receipt.id[:12], [*problems, *receipt.notes])

@@ -1,6 +1,7 @@
 """Whether a task's verify command has passed on its files as they are. Nobody's word counts."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,11 +11,12 @@ from agentix.capture import running
 from agentix.checks import runners
 from agentix.checks.result import SCRIPT, Verdict, summary
 from agentix.errors import BadInput, Refused
-from agentix.gates import pending, runs
+from agentix.gates import ledger, pending, runs
 from agentix.gates.guard import judging
 from agentix.gates.guard.model import Decision
 from agentix.memory.finding import Artifact
 from agentix.privacy.redactor import cut
+from agentix.store.connection import UNAVAILABLE
 from agentix.work.board import reading, subjects
 from agentix.work.board.model import Task
 from agentix.workspace import Workspace
@@ -43,7 +45,12 @@ def run(workspace: Workspace, id: str) -> Verified:
         timeout = there.settings.checks.timeout_seconds
         ran = running.run(there, task.verify, timeout=timeout, check=True)
     output = cut(ran.activity.output, _OUTPUT_SHOWN)
-    return Verified(*_judged(ran.activity), task.verify, ran.finished.exit_code, output)
+    verdict, reason = _judged(ran.activity)
+    with suppress(*UNAVAILABLE):  # In a sandbox, the host's hook records the run.
+        ledger.write(
+            workspace, ledger.Entry("task", verdict, id, reason or f"`{task.verify}` passed")
+        )
+    return Verified(verdict, reason, task.verify, ran.finished.exit_code, output)
 
 
 def require(workspace: Workspace, task: Task, scope: Sequence[str], subject: str) -> Artifact:

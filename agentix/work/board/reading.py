@@ -45,7 +45,8 @@ def find(store: Store, id: str) -> Task | None:
 def get(store: Store, id: str) -> Task:
     if task := find(store, id):
         return task
-    raise BadInput(f"There is no task {id!r}. `agentix task list` shows them.")
+    what = f"There is no task {id!r}" if id else "Give the task's id"
+    raise BadInput(f"{what}. `agentix task list` shows them.")
 
 
 def listed(

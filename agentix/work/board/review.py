@@ -68,7 +68,7 @@ def approve(
     if present != (subject or task.subject):
         raise Refused(
             f"The files of {id} are no longer those that were {'named' if subject else 'handed in'}"
-            f". Review them as they are now, then approve with the subject {present}."
+            f". Review them as they are now, then approve with --subject {present}"
         )
     if task.verify and present != task.subject:
         proof.require(workspace, task, task.scope, present)
@@ -113,7 +113,10 @@ def _handed_in(
 
     task, tenure = moves.held(workspace.store, id, token, revision)
     if notes.has_news(workspace.store, id, token):
-        raise Refused(f"{id} has a correction that you have not read. Renew the claim to get it.")
+        raise Refused(
+            f"{id} has a correction that you have not read. `agentix task renew --token {token}` "
+            "gives it."
+        )
     present = snapshot.take(there := subjects.place(workspace.project, task.worktree))
     if passed and passed != present.subject:  # A worker got to it late.
         return task, [], passed

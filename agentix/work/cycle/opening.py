@@ -41,7 +41,9 @@ def begin(
     if cycle.mode is Mode.TASK:
         cycle = cycle._replace(predicted=cycle.tier, restore_point=_saved(workspace, cycle))
     brief = brief_for(workspace, cycle)
-    return Opened(cycle.recalling([item.id for item in brief.items]), brief)
+    return Opened(
+        cycle.recalling([item.id for item in brief.items if item.kind != "contract"]), brief
+    )
 
 
 def rated(

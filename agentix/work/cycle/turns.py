@@ -143,7 +143,7 @@ def _open(workspace: Workspace, order: Order, mode: Mode, prompt: Activity) -> T
     opened = opening.begin(workspace, cycle)
     records = _saved(workspace, opened.cycle, prompt)
     if opened.brief and opened.brief.text:
-        ids = list(opened.cycle.recalled)
+        ids = [item.id for item in opened.brief.items]
         # As another event's, so that the prompt's ordinary brief does not repeat them.
         cause = prompt._replace(id=f"{prompt.id}:cycle")
         Seen(workspace.project, cause).claim(ids)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from agentix import files
 from agentix.capture.snapshot import MAX_FILE_BYTES
@@ -40,13 +41,13 @@ def risk(workspace: Workspace, task: str, targets: Sequence[str]) -> Iterator[Fa
         for sign in signs.in_path(target):
             yield factors.of_sign(sign, target, decisive=not is_test(target.partition("::")[0]))
     for path in [each for each in paths if not factors.is_prose(each)][:_MOST_READ]:
-        for sign in signs.in_source(_source(workspace, path)):
+        for sign in signs.in_source(source(workspace, path)):
             yield factors.of_sign(sign, path, decisive=not is_test(path))
     yield from _fragile(workspace, paths)
     yield from _traced(workspace, code[:_MOST_TRACED])
 
 
-def _source(workspace: Workspace, path: str) -> str:
+def source(workspace: Workspace, path: str) -> str:
     full = os.path.join(workspace.project.root, path)
     readable = os.path.isfile(full) and files.size(full) <= MAX_FILE_BYTES
     return text_of(files.read(full)) if readable else ""
@@ -65,10 +66,15 @@ def _traced(workspace: Workspace, targets: Sequence[str]) -> Iterator[Factor]:
             yield Factor(Tier.MEDIUM, "the code index is not built yet, so coverage is unknown")
             return
         graph = Graph(index)
-        for target in targets:
-            yield from _in_graph(graph, target)
+        known = [each for each in targets if each.partition("::")[0] in graph.files]
+        traced = [list(_in_graph(graph, target)) for target in known]
+    for each in (target for target in targets if target not in known):
+        yield Factor(Tier.MEDIUM, f"{each} is new, gone or ignored, so its coverage is unknown")
+    yield from chain.from_iterable(traced)
     firm = at_stake(workspace, targets)
-    if (protected := sum(each.state is State.PROTECTED for each in firm)) >= _MANY_CONTRACTS:
+    protected = sum(each.state is State.PROTECTED for each in firm)
+    # Where every test imports the whole package, their number alone tells nothing about a file.
+    if protected >= _MANY_CONTRACTS and any(users.tier is not Tier.LOW for users, *_ in traced):
         yield Factor(Tier.HIGH, f"{protected} protected contracts depend on it")
     elif protected:
         yield Factor(Tier.MEDIUM, f"protected contracts that depend on it: {protected}")
@@ -77,9 +83,7 @@ def _traced(workspace: Workspace, targets: Sequence[str]) -> Iterator[Factor]:
 
 
 def _in_graph(graph: Graph, given: str) -> Iterator[Factor]:
-    if given.partition("::")[0] not in graph.files:
-        yield Factor(Tier.MEDIUM, f"{given} is new, gone or ignored, so its coverage is unknown")
-        return
+    """The first is about the files that use it."""
     target = graph.target(given)
     impact = impact_in(graph, target, limit=0)
     users, *others = impact.reasons

@@ -8,11 +8,13 @@ from agentix import git
 from agentix.code.graph import is_under
 from agentix.errors import BadInput
 from agentix.gates import table
+from agentix.gates.change import FileChange
+from agentix.gates.gate import Case
 from agentix.gates.policy import Level
 from agentix.recall.places import named_in
 from agentix.work.effort import factors
 from agentix.work.effort.factors import Factor
-from agentix.work.effort.risk import risk
+from agentix.work.effort.risk import risk, source
 from agentix.work.tier import Tier, higher
 from agentix.workspace import Workspace
 
@@ -51,11 +53,13 @@ def rate(
         found.append(floor)
     ranked = sorted(dict.fromkeys(found), key=lambda factor: -factor.tier.rank)
     redact, tier = workspace.redactor.text, _highest(found)
+    as_new = (FileChange(p, None, source(workspace, p).encode()) for p in paths[:_MAX_PATHS])
+    case = Case(workspace, change=tuple(as_new))
     return Effort(
         *(tier, _highest(hard), _highest(risky)),
         reasons=[Factor(each.tier, redact(each.reason)) for each in ranked[:_MAX_REASONS]],
         total_reasons=len(ranked),
-        gates=[gate.name for gate in gates_for(workspace, paths)],
+        gates=[gate.name for gate in gates_for(workspace, paths) if gate.applies(case)],
         budget=BUDGETS[tier],
         paths=[redact(path) for path in paths[:_MAX_PATHS]],
         files=len(paths),

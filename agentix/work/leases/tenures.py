@@ -55,7 +55,10 @@ def person_or_agent(workspace: Workspace, name: str) -> str:
     """A name that is fit to be stored and shown."""
     name = name.strip()
     if not 0 < len(name) <= _MAX_NAME or not name.isprintable():
-        raise BadInput(f"A name must be 1 to {_MAX_NAME} printable characters, such as `builder`.")
+        raise BadInput(
+            f"Say who you are, as owner or reviewer: a printable name of at most {_MAX_NAME} "
+            "characters, such as `builder`."
+        )
     return workspace.redactor.text(name)
 
 
