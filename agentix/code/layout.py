@@ -18,6 +18,7 @@ from agentix import files
 
 T = TypeVar("T")
 
+_FEW_QUESTIONS = 64
 _STRING = r'("(?:[^"\\]|\\.)*")'
 
 
@@ -85,12 +86,15 @@ class Layout:
         key = (function, arguments)
         if (known := self._memory.get(key)) is None:
             outer, self.asked = self.asked, set()
-            known = self._memory[key] = function(self, *arguments), self.asked
+            known = self._memory[key] = function(self, *arguments), _fewest(self.asked)
             self.asked = outer
         value: T
         value, asked = known
         self.asked |= asked
         return value
+
+    def forget(self) -> None:
+        self._memory.clear()
 
     def answered_differently(self, changed: set[str]) -> set[str]:
         """The questions whose answers the arrival or removal of these files can have changed."""
@@ -102,13 +106,25 @@ class Layout:
             for e in upwards(f)
         }
         for path in changed:
-            folder, _, name = path.rpartition("/")
-            questions |= {path, f"{folder}/*", f"**/{name}"}
+            folder = parent(path)
+            questions |= {path, f"{folder}/*", everywhere(path)}
             for each in upwards(folder):
                 questions.add(f"{each}/**")
                 if each not in steady:
                     questions |= {f"{each}/", f"**/{each.rpartition('/')[2]}/"}
         return questions
+
+
+def _fewest(questions: set[str]) -> set[str]:
+    """One about every file of a name covers those about each, such as a monorepo's manifests."""
+    if len(questions) < _FEW_QUESTIONS:
+        return questions
+    return {q for q in questions if (wide := everywhere(q)) == q or wide not in questions}
+
+
+def everywhere(path: str) -> str:
+    """The question that `named` puts about files of this one's name."""
+    return f"**/{path.rpartition('/')[2]}"
 
 
 def parent(path: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
@@ -12,6 +12,8 @@ from agentix.code.index import CodeIndex
 if TYPE_CHECKING:
     from agentix.code.languages.contract import Import
     from agentix.code.layout import Layout
+
+_FILES_REMEMBERED = 3000  # Neighbours ask the same. Keeping more answers only costs memory.
 
 
 class Linked(NamedTuple):
@@ -28,13 +30,16 @@ def catch_up(index: CodeIndex) -> None:
     cache = index.cache
     if not cache.value("SELECT 1 FROM shift LIMIT 1"):
         return
+    from agentix.code.layout import everywhere
+
     with cache.transaction():
         shifts: dict[str, int] = dict(cache.rows("SELECT path, came_or_went FROM shift"))
         layout = layout_of(index)
         moved = {path for path, came_or_went in shifts.items() if came_or_went}
         anything_linked = cache.value("SELECT 1 FROM link LIMIT 1")
         questions = layout.answered_differently(moved) if moved and anything_linked else set()
-        questions |= {path for path in shifts if not languages.name_of(path)}  # Manifests.
+        for path in (path for path in shifts if not languages.name_of(path)):  # Manifests.
+            questions |= {path, everywhere(path)}
         stale = {*filter(languages.name_of, shifts), *_that_asked(index, questions)}
         cache.run_many("REPLACE INTO link VALUES (?,?,?,?,?)", _link_all(index, layout, stale))
         cache.run("DELETE FROM shift")
@@ -43,7 +48,7 @@ def catch_up(index: CodeIndex) -> None:
 def as_if_present(index: CodeIndex, deleted: set[str]) -> list[Linked]:
     """The links that would differ with these files back, which shows who imported them."""
     layout = layout_of(index, deleted)
-    return _link_all(index, layout, _that_asked(index, layout.answered_differently(deleted)))
+    return list(_link_all(index, layout, _that_asked(index, layout.answered_differently(deleted))))
 
 
 def layout_of(index: CodeIndex, extra: Iterable[str] = ()) -> "Layout":
@@ -60,15 +65,16 @@ def _that_asked(index: CodeIndex, questions: set[str]) -> set[str]:
     return {path for path, asked in rows if not sums.isdisjoint(array("I", asked))}
 
 
-def _link_all(index: CodeIndex, layout: "Layout", paths: set[str]) -> list[Linked]:
+def _link_all(index: CodeIndex, layout: "Layout", paths: set[str]) -> Iterator[Linked]:
     from agentix.code.languages.contract import Import, Mode
 
-    linked, modes = [], {mode.value: mode for mode in Mode}
-    for path in sorted(paths):
+    modes = {mode.value: mode for mode in Mode}
+    for number, path in enumerate(sorted(paths)):
+        if number % _FILES_REMEMBERED == 0:
+            layout.forget()
         if stored := index.cache.value("SELECT imports FROM usage WHERE path = ?", path):
             imports = [Import(m, n, a, at, modes[mode]) for m, n, a, at, mode in json.loads(stored)]
-            linked.append(_link(layout, path, imports))
-    return linked
+            yield _link(layout, path, imports)
 
 
 def _link(layout: "Layout", path: str, imports: list["Import"]) -> Linked:

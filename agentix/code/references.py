@@ -5,9 +5,10 @@ There is no type inference. A call on a receiver of unknown type is reported as 
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from agentix.code.graph import Graph, Target
@@ -16,6 +17,7 @@ from agentix.code.symbols import CALLABLE, Symbol
 
 _SELF = ("self", "this", "cls", "Self")
 _CONSTRUCTORS = ("__init__", "__new__", "constructor")
+_MOST_KEPT = 2000  # Of each kind of answer, as a map asks about every file.
 _IN_PACKAGES = (".go", ".java")
 _MODULES = ("module", "namespace")
 _Seen = set[tuple[str, str]]
@@ -38,10 +40,12 @@ class Use(NamedTuple):
 class References:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._stored = cache(self._load)
-        self._symbols = cache(self._symbols_of)
-        self._in_file = cache(self._from_file)
-        self._package = cache(self._package_of)
+        kept = lru_cache(_MOST_KEPT)
+        self._stored = kept(self._load)
+        self._symbols = kept(self._symbols_of)
+        self._in_file = kept(self._from_file)
+        self._package = kept(self._package_of)
+        self._bindings = kept(self._bindings_by_head)
 
     def imported(self, path: str) -> Iterator[Target]:
         """The symbols of other files that a file names, in its imports or in calls through them."""
@@ -177,7 +181,8 @@ class References:
             if symbol := self._symbols(path).get(head):
                 return self._member(path, head, rest, seen) or Target(path, symbol)
         for path in paths if name.count(".") < 12 else ():
-            for alias, bound, files in self._stored("bindings", path):
+            bindings = self._bindings(path)
+            for alias, bound, files in (*bindings.get(head, ()), *bindings.get(EVERYTHING, ())):
                 if bound == EVERYTHING:
                     inner = name
                 elif alias and _within(name, alias):
@@ -197,7 +202,7 @@ class References:
 
     def _package_of(self, path: str) -> list[str]:
         """The files that may hold members of a type of this one."""
-        bindings = self._stored("bindings", path) if path.endswith(".go") else ()
+        bindings = self._bindings(path).get(EVERYTHING, []) if path.endswith(".go") else []
         return [path, *(file for _, _, files in bindings if path in files for file in files)]
 
     def _inherited(self, path: str, owner: str, name: str, seen: _Seen) -> Target | None:
@@ -213,6 +218,14 @@ class References:
             ):
                 return found
         return None
+
+    def _bindings_by_head(self, path: str) -> dict[str, list[Any]]:
+        found = defaultdict(list)
+        for alias, bound, files in self._stored("bindings", path):
+            found[bound if bound == EVERYTHING else alias.partition(".")[0]].append(
+                (alias, bound, files)
+            )
+        return found
 
     def _symbols_of(self, path: str) -> dict[str, Symbol]:
         return {symbol.name: symbol for symbol in self._graph.index.stored_symbols(path)}

@@ -40,7 +40,7 @@ def cost(repo, *arguments):
 
 
 def costs(repo):
-    """Of the quickest of three runs, but for the cold index."""
+    """Of the quicker of two runs, but for the cold index."""
 
     def saved(number):
         add_function(repo, f"added_{number}")
@@ -52,10 +52,10 @@ def costs(repo):
 
     return {
         "cold index": cost(repo, "index"),
-        "one changed file": min(map(saved, range(3))),
-        "one new file": min(map(added, range(3))),
-        "no change": min(cost(repo, "index") for _ in range(3)),
-        **{query[0]: min(cost(repo, *query) for _ in range(3)) for query in QUERIES},
+        "one changed file": min(map(saved, range(2))),
+        "one new file": min(map(added, range(2))),
+        "no change": min(cost(repo, "index") for _ in range(2)),
+        **{query[0]: min(cost(repo, *query) for _ in range(2)) for query in QUERIES},
     }
 
 

@@ -56,6 +56,29 @@ import helper
     assert "src/shop/top.py" in graph.dependencies("tests/unit/test_a.py")
 
 
+def test_a_python_project_sees_its_own_modules_before_a_neighbours(project):
+    repo = project({
+        **{f"{name}/pyproject.toml": "" for name in "ab"},
+        **{f"{name}/src/util.py": "" for name in "ab"},
+        "a/src/space/only.py": "",
+        "b/tests/test_b.py": "import util\nimport space.only\nimport later",
+    })  # fmt: skip
+    assert written(graph_of(repo), "b/tests/test_b.py") == {
+        1: "b/src/util.py",
+        2: "a/src/space/only.py",
+    }
+    repo.write("a/src/later.py", "")
+    assert written(graph_of(repo), "b/tests/test_b.py")[3] == "a/src/later.py"
+
+
+def test_a_renamed_package_among_many_is_resolved_again(project):
+    manifests = {f"p{n}/package.json": json.dumps({"name": f"p{n}"}) for n in range(70)}
+    repo = project({**manifests, "p1/index.js": "", "app.js": "import 'new'"})
+    assert graph_of(repo).imports["app.js"] == []
+    repo.replace("p1/package.json", "p1", "new")
+    assert graph_of(repo).imports["app.js"] == ["p1/index.js"]
+
+
 def test_typescript(project):
     app = """import a from "./a.js";
 import { b } from "./folder";

@@ -108,7 +108,7 @@ def _resolve(layout: Layout, folder: str, wanted: Import) -> Link | None:
 def _absolute(layout: Layout, roots: tuple[str, ...], wanted: Import) -> Link | None:
     dotted = wanted.module
     top = dotted.partition(".")[0]
-    for root in roots:
+    for root in _with_other_projects(layout, roots, top):
         if layout.once(_module, join(root, top)):
             if link := _within(layout, root, dotted, wanted):
                 return link
@@ -116,11 +116,20 @@ def _absolute(layout: Layout, roots: tuple[str, ...], wanted: Import) -> Link | 
                 return None
     if top in sys.stdlib_module_names:
         return EXTERNAL
-    for root in roots:  # A namespace package comes after all others.
+    for root in _with_other_projects(layout, roots, top):  # Namespace packages come last.
         link = _within(layout, root, dotted, wanted) if layout.has_folder(join(root, top)) else None
         if link and link.files:
             return link
     return _anywhere(layout, top, dotted, wanted)
+
+
+def _with_other_projects(layout: Layout, roots: tuple[str, ...], top: str) -> Iterator[str]:
+    """They are asked last and seldom, or each import would cost as much as there are projects."""
+    yield from roots
+    names = (top + ending for ending in ("/", *_MODULE_ENDINGS) if "__init__" not in ending)
+    if top not in sys.stdlib_module_names and any(map(layout.named, names)):
+        projects = {parent(path) for name in _PROJECT_FILES for path in layout.named(name)}
+        yield from (root for each in sorted(projects) for root in layout.once(_project_roots, each))
 
 
 def _anywhere(layout: Layout, top: str, dotted: str, wanted: Import) -> Link:
@@ -169,22 +178,19 @@ def _module(layout: Layout, base: str) -> str | None:
 def _roots(layout: Layout, folder: str) -> tuple[str, ...]:
     """What may be on `sys.path` for code in this folder, the nearest first."""
     near = [each for each in upwards(folder) if not each or not layout.has(f"{each}/__init__.py")]
-    return tuple(dict.fromkeys([*near, *layout.once(_project_roots)]))
+    declared = (root for each in upwards(folder) for root in layout.once(_project_roots, each))
+    return tuple(dict.fromkeys([*near, *declared]))
 
 
-def _project_roots(layout: Layout) -> list[str]:
-    roots = ["src"]
-    for path in (path for name in _PROJECT_FILES for path in layout.named(name)):
-        declared: list[object] = []
-        if path.endswith(".toml"):
-            declared += layout.setting(
-                path, "tool", "pytest", "ini_options", "pythonpath", default=[]
-            )
-            declared += layout.setting(
-                path, "tool", "setuptools", "packages", "find", "where", default=[]
-            )
-        roots += [join(parent(path), str(each)) for each in ("", "src", *declared)]
-    return [root for root in dict.fromkeys(roots) if layout.has_folder(root)]
+def _project_roots(layout: Layout, folder: str) -> list[str]:
+    if folder and not layout.first(join(folder, name) for name in _PROJECT_FILES):
+        return []
+    roots: list[object] = ["", "src"]
+    for keys in ("pytest.ini_options.pythonpath", "setuptools.packages.find.where"):
+        roots += layout.setting(
+            join(folder, "pyproject.toml"), "tool", *keys.split("."), default=[]
+        )
+    return [root for each in roots if layout.has_folder(root := join(folder, str(each)))]
 
 
 def _implied(layout: Layout, path: str) -> Iterator[str]:
