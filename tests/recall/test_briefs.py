@@ -179,8 +179,14 @@ def test_the_next_conversation_is_told_where_the_last_left_off(repo):
     repo.drain()
     told = repo.agent("next").start()
     assert "Asked: Make the discount work | Left failing: test_cart.py::test_total" in told
+    mender = repo.agent("mender")
+    mender.shell("sed -i 's/+ discount/- discount/' cart.py")
+    mender.test()
+    mender.send("Stop")
+    repo.drain()
+    assert re.search(r"\[handoff .*\] Last check: .* PASS", repo.agent("last").start())
     elsewhere = repo.worktree("feature").agent("other", command=repo.hook_command()).start()
-    assert ("cents" in elsewhere, "discount" in elsewhere) == (True, False)
+    assert ("cents" in elsewhere, "handoff" in elsewhere) == (True, False)
 
 
 def test_hooks_side_by_side_tell_a_node_once(repo):

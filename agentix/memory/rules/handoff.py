@@ -51,12 +51,18 @@ def handoffs(store: Store, conversation: Conversation) -> Iterator[Finding]:
     start = _start(store, conversation)
     for activity_id, at, _, _ in _rows(store, conversation, "stop", (start, float("inf")), 1):
         handoff = _handoff(store, conversation, at)
-        if handoff.changed or handoff.failing:
+        mended = handoff.last_check and _edited_through_shell(store, conversation, (start, at))
+        if handoff.changed or handoff.failing or mended:
             origin: Origin = ingest.stored(store, [activity_id])[activity_id].origin
-            about = handoff.asked[0] if handoff.asked else ", ".join(handoff.changed[:3])
+            about = [
+                *handoff.asked,
+                ", ".join(handoff.changed[:3]),
+                *handoff.failing,
+                handoff.last_check,
+            ]
             draft = Draft(
                 Kind.HANDOFF,
-                title_of(f"Handoff: {about or handoff.failing[0]}"),
+                title_of(f"Handoff: {next(filter(None, about))}"),
                 "\n".join(lines(handoff)),
                 origin,
                 ref=f"{conversation.host}:{conversation.session}",
@@ -135,6 +141,13 @@ def _changed_between(store: Store, first: int, last: int) -> list[str]:
     if not (before and after):
         return []
     return [file.path for file in after.changed if file.path and file not in before.changed]
+
+
+def _edited_through_shell(
+    store: Store, conversation: Conversation, span: tuple[float, float]
+) -> bool:
+    rows = (r for kind in ("run", "check") for r in _rows(store, conversation, kind, span, _EDITS))
+    return any(Doubt.EDITED_BEFORE.value in detail for *_, detail in rows)
 
 
 def _start(store: Store, conversation: Conversation) -> float:
