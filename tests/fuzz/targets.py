@@ -139,7 +139,7 @@ def _document_samples():
 
 def recall(repo, data):
     if not repo.store.value("SELECT 1 FROM node"):
-        repo.ask("remember", "Refunds close after 60 days, see src/auth.py; 修复用户身份验证")
+        repo.say("remember", "Refunds close after 60 days, see src/auth.py; 修复用户身份验证")
     layers.recall(repo.workspace, _text(data), limit=5)
 
 

@@ -33,7 +33,6 @@ FINDINGS = [
     ("transcripts", lines({}, {"projectHash": "a"})),
     ("transcripts", lines({"projectHash": "a", "messages": 1, "toolCalls": 1})),
     ("records", lines({"text": "a", "created_at": 10**400})),
-    ("records", lines({"text": "a", "paths": ["/\0"]})),
     ("settings", "[queue]\ncapacity = 0x" + "f" * 5000),
 ]
 
@@ -57,6 +56,11 @@ def test_each_target_takes_its_first_samples(repo):
 def test_a_part_of_a_date_is_not_filled_in_from_today(repo, date):
     result = repo.ask("import", repo.write("a.jsonl", lines({"text": "A", "created_at": date})))
     assert "is not a date" in result["errors"][0]["error"]
+
+
+def test_an_odd_path_does_not_end_an_import(repo):
+    file = repo.write("a.jsonl", lines({"text": "A", "paths": ["/\0"]}, {"text": "B"}))
+    assert repo.ask("import", file)["imported"] == 2
 
 
 def test_a_captured_time_in_the_far_future_is_rejected(repo):
