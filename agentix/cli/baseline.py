@@ -16,11 +16,19 @@ def baseline() -> None:
     """The screenshots of the last `verify`, and their accepted baselines."""
 
 
+def _compared(visit: Visited) -> str:
+    if not visit.result:
+        return "none"
+    if not visit.baseline:
+        return "new"
+    return f"{visit.pixels:,} pixels differ" if visit.pixels else "matches"
+
+
 def _show(page: Page[Visited]) -> None:
     listing(
         page,
-        ("name", "problems", "screenshot"),
-        lambda v: (v.name, len(v.problems), f"{v.pixels:,} pixels differ" if v.baseline else "new"),
+        ("name", "screenshot", "problems"),
+        lambda v: (v.name, _compared(v), "; ".join(v.problems)),
         empty="No page was visited. Declare `[frontend] pages`, then run `agentix verify`.",
     )
 

@@ -8,10 +8,12 @@ from functools import partial
 
 import pytest
 
-from agentix.gates.frontend import driving, picturing
+from agentix.gates.frontend import baselines, driving, picturing
 from agentix.privacy.redactor import Redactor
-from agentix.settings.frontend import Visit
+from agentix.settings.frontend import Step, Visit
 from tests.browser import chromium_path
+from tests.dashboard.conftest import serving
+from tests.dashboard.test_server import fetch
 from tests.frontend.apps import PLAIN, REGRESSIONS, build
 
 VISITS = """pages = [{ name = "join", masks = ["#clock"] }]
@@ -37,8 +39,9 @@ def browser(repo, command="verify"):
 
 
 @pytest.fixture
-def site(make_repo):
+def site(make_repo, monkeypatch):
     chromium_path()
+    monkeypatch.setattr(driving, "_PATIENT_SECONDS", 0)  # These pages are never late.
     return build(make_repo(), PLAIN)
 
 
@@ -69,6 +72,10 @@ def test_a_person_accepts_a_baseline_and_regressions_then_fail(site):
     ):
         assert part in told
     assert "thanks" not in told
+    with serving(site) as address:
+        page = fetch(address, "/screens")[1]
+    assert "`email` is no longer required" in page
+    assert all(f"/screens/join/{which}?" in page for which in baselines.PICTURES)
 
 
 SHOWN = """<p>Your key is <b>ghp_</b><i>{0}</i></p>
@@ -97,7 +104,7 @@ def test_a_picture_is_the_same_whatever_secrets_the_page_shows():
 
 
 WORKER = "onactivate = () => clients.claim(); onfetch = (e) => e.respondWith(fetch(e.request));"
-SENDS = """<!doctype html><p hidden>Welcome</p>
+SENDS = """<!doctype html>
 <template><form novalidate onsubmit="fetch('/join', { method: 'POST' }); return false">
 <label>Email <input name="email" required></label><button>Join</button></form></template>
 <script type="module">
@@ -110,7 +117,7 @@ SENDS = """<!doctype html><p hidden>Welcome</p>
 </script>"""
 
 
-def test_a_trial_never_reaches_the_app_and_hidden_text_is_not_seen(tmp_path, monkeypatch):
+def test_a_trial_never_reaches_the_app_and_hidden_text_is_not_seen(tmp_path):
     chromium_path()
     (tmp_path / "index.html").write_text(SENDS)
     (tmp_path / "worker.js").write_text(WORKER)
@@ -124,13 +131,15 @@ def test_a_trial_never_reaches_the_app_and_hidden_text_is_not_seen(tmp_path, mon
         threading.Thread(target=app.serve_forever, daemon=True).start()
         with driving.launched(app.server_port) as chromium:
             seen = driving.look(chromium, app.server_port, Visit(name="page"), Redactor(), None)
-            monkeypatch.setattr(driving, "_STEP_MS", 1000)
-            flow = Visit(name="flow", steps=[{"do": "see", "value": "Welcome"}])
-            [unseen] = driving.look(chromium, app.server_port, flow, Redactor(), None).problems
+            page = chromium.new_page()
+            page.set_content("<p hidden>Welcome</p><p>Hello</p>")
+            driving._take(page, Step(do="see", on="p", value="Hello"))
+            page.set_default_timeout(300)
+            with pytest.raises(driving.TimedOut):
+                driving._take(page, Step(do="see", value="Welcome"))
         app.shutdown()
     assert seen.problems == ["the form is sent although the required `email` is empty"]
     assert "GET /worker.js" in asked and "POST /join" not in asked
-    assert "Timeout" in unseen
 
 
 def test_without_an_app_or_a_browser_nothing_is_verified(site, monkeypatch):

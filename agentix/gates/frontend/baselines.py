@@ -57,12 +57,22 @@ def last(workspace: Workspace) -> tuple[str, Report]:
 
 
 def listed(workspace: Workspace) -> Page[Visited]:
-    """One whose result has been accepted since no longer differs."""
-    visits = [
-        v._replace(baseline=v.result, pixels=0) if v.result == _digest(workspace, v.name) else v
-        for v in last(workspace)[1].visits
-    ]
+    visits = [_against_baseline(workspace, visit) for visit in last(workspace)[1].visits]
     return Page(visits, len(visits))
+
+
+def _against_baseline(workspace: Workspace, visit: Visited) -> Visited:
+    """As that is now: a result that has been accepted since no longer differs."""
+    if visit.result == _digest(workspace, visit.name):
+        visit = visit._replace(baseline=visit.result, pixels=0)
+    accepted = json.loads(files.read(_controls_file(workspace, visit.name)) or b"{}")
+    lost = []
+    for name, required in accepted.items() if visit.result else ():
+        if name not in visit.controls:
+            lost.append(f"the control `{name}` is gone or hidden")
+        elif required and not visit.controls[name]:
+            lost.append(f"the control `{name}` is no longer required")
+    return visit._replace(problems=[*visit.problems, *lost])
 
 
 def accept(workspace: Workspace, names: tuple[str, ...], *, by_person: bool) -> Page[Visited]:
@@ -109,12 +119,6 @@ def judge(case: Case) -> Judgement:
 
 def _faults(workspace: Workspace, visit: Visited) -> Iterator[str]:
     yield from visit.problems
-    accepted = json.loads(files.read(_controls_file(workspace, visit.name)) or b"{}")
-    for name, required in accepted.items() if visit.result else ():
-        if name not in visit.controls:
-            yield f"the control `{name}` is gone or hidden"
-        elif required and not visit.controls[name]:
-            yield f"the control `{name}` is no longer required"
     if visit.pixels:
         yield f"{visit.pixels:,} pixels differ: {picture(workspace, visit.name, 'difference')}"
 
