@@ -1,5 +1,7 @@
 """`purge`, which is also `memory purge`."""
 
+import os
+
 import click
 
 from agentix.cli.options import as_user_option, require_person
@@ -8,6 +10,7 @@ from agentix.cli.terminal import printable, progress, say
 from agentix.errors import Refused
 from agentix.memory import nodes
 from agentix.memory import purge as erasing
+from agentix.work.restore import vault
 
 
 def _show(done: erasing.Purged) -> None:
@@ -20,6 +23,8 @@ def _show(done: erasing.Purged) -> None:
         say("The text is one ordinary word or very short, so other uses of it are left alone.")
     if done.backups:
         say("These backups still hold it. Delete them yourself:", *done.backups)
+    if os.path.isdir(workspace().project.path(vault.NAME)):
+        say("Restore points keep files as they were, unsearched. See `agentix restore-point list`.")
     if done.remaining:
         say("It could not be removed from:", *done.remaining)
     if any(path.endswith("-wal") for path in done.remaining):

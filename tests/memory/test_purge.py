@@ -113,6 +113,13 @@ def test_an_ordinary_word_is_not_hunted_down(repo):
     assert shown(repo, other)["text"] == "Run every test twice"
 
 
+def test_restore_points_are_pointed_out_once_there_are_any(repo):
+    rehearsal = "purge", note(repo, "The vault code is 4711"), "--dry-run", "--as-user"
+    assert "Restore points" not in repo.say(*rehearsal)[1]
+    repo.ask("restore-point", "create")
+    assert "Restore points" in repo.say(*rehearsal)[1]
+
+
 def test_backups_that_hold_it_are_named(repo):
     repo.ask("db", "backup")
     id = note(repo, TEXT)
