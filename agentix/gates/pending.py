@@ -19,10 +19,17 @@ MAX_SPOOLED = 5000  # Files that a hook has the time to read.
 _CHUNK = 500
 
 
-def spooled(project: Project, holding: str = "", *, whole: bool = False) -> Iterator[Activity]:
-    """The latest, unless `whole`. Files without the JSON string `holding` are passed over."""
-    wanted = json.dumps(holding).encode()
-    for path in sorted(spool.waiting(project))[0 if whole else -MAX_SPOOLED :]:
+def spooled(
+    project: Project, holding: str = "", *, whole: bool = False, until: float | None = None
+) -> Iterator[Activity]:
+    """The latest first, and all only if `whole`. Files without the JSON string `holding` are
+    passed over.
+    """
+    wanted, paths = json.dumps(holding).encode(), sorted(spool.waiting(project), reverse=True)
+    if until:  # A file is named after its time.
+        last = project.path("spool", f"{until:017.6f}~")
+        paths = [path for path in paths if path <= last]
+    for path in paths if whole else paths[:MAX_SPOOLED]:
         if not holding or wanted in (files.read(path) or b""):
             try:
                 yield from spool.read(path)

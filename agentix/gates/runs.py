@@ -22,6 +22,7 @@ from agentix.store.connection import Store
 from agentix.workspace import Workspace
 
 KEPT = 200  # For each worktree.
+_FAILURES_STORED = 2000
 MOVED = "files changed while it ran"
 _GRAVE = (Doubt.FOREIGN_OUTPUT, Doubt.EDITED_BEFORE, Doubt.EDITED_AFTER)
 # These make a runner load other code or settings than the project's, or drop `assert`.
@@ -99,7 +100,9 @@ def start_of(workspace: Workspace, activity: Activity) -> Activity | None:
         return start
     key = _start_key(activity)
     waiting = (
-        a for a in pending.spooled(workspace.project, key[2]) if (a.host, a.session, a.id) == key
+        a
+        for a in pending.spooled(workspace.project, key[2], until=activity.at)
+        if (a.host, a.session, a.id) == key
     )
     return next(waiting, None) or _stored_start(workspace.store, activity)
 
@@ -171,7 +174,10 @@ def mark_counted(store: Store, ids: Iterable[str]) -> None:
 
 
 def dumps(run: Run) -> str:
-    return json.dumps({**run._asdict(), "result": results.dumps(run.result)})
+    """Every gate and stop reads all kept runs, so a mass failure is stored in part."""
+    if len((result := run.result).failures) > _FAILURES_STORED:
+        result = result._replace(failures=result.failures[:_FAILURES_STORED], complete=False)
+    return json.dumps({**run._asdict(), "result": results.dumps(result)})
 
 
 def loads(body: str) -> Run:

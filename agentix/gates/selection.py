@@ -1,7 +1,9 @@
 """Which test files must run again, given what has changed since some starting point."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from agentix import git
@@ -88,8 +90,11 @@ def tests_for(
             graph, [*compared, *changes.of_targets(graph, changed.whole, "")]
         )
         red = [run.result for run in earlier if run.result.verdict is Verdict.FAIL]
-        failing = {_file_of(failure, graph.tests) for result in red for failure in result.failures}
-    unplaced = "" in failing or not all(result.failures for result in red)
+        by_name = {n: p for p in graph.tests for n in (p, p.removesuffix(".py").replace("/", "."))}
+        failing = {_file_of(failure, by_name) for result in red for failure in result.failures}
+    unplaced = "" in failing or not all(
+        r.failures and len(r.failures) >= (r.failed or 0) for r in red
+    )
     return None if selected.everything or unplaced else {*selected.tests, *failing}
 
 
@@ -103,12 +108,9 @@ def dependencies(workspace: Workspace, tests: Sequence[str]) -> dict[str, list[s
     return {path: sorted(found.get(path, ())) for path in tests}
 
 
-def _file_of(failure: Failure, tests: Iterable[str]) -> str:
-    named = (failure.file, failure.test.partition("::")[0].partition(" > ")[0])
-    for path in tests:
-        module = path.removesuffix(".py").replace("/", ".")
-        if f"{failure.test}.".startswith(f"{module}.") or any(
-            f"/{n}".endswith(f"/{path}") for n in named
-        ):
-            return path
-    return ""
+def _file_of(failure: Failure, by_name: dict[str, str]) -> str:
+    """A runner names the test file by the end of a path, or by the start of a dotted name."""
+    paths = (failure.file, failure.test.partition("::")[0].partition(" > ")[0])
+    ends = (path[cut.end() :] for path in paths for cut in re.finditer("^|/", path))
+    starts = (failure.test[: cut.start()] for cut in re.finditer(r"\.|$", failure.test))
+    return next(filter(None, map(by_name.get, chain(ends, starts))), "")

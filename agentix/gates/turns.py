@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 from agentix import activity as activities
@@ -13,9 +13,11 @@ from agentix.capture.snapshot import UNLISTED
 from agentix.checks import shell, trust
 from agentix.checks.commands import invocations
 from agentix.gates import kinds, pending, unseen
-from agentix.gates.runs import Run
 from agentix.project import Project
 from agentix.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agentix.gates.runs import Run
 
 _TYPES = (Type.PROMPT, Type.EDIT, Type.INTENT, Type.COMMAND, Type.BACKGROUND_RESULT)
 # These write files whose content is somebody else's work.
@@ -39,7 +41,7 @@ class Writing(NamedTuple):
     began_at: float
     paths: set[str]  # Those that its tools named.
 
-    def is_absent_from(self, project: Project, run: Run) -> bool:
+    def is_absent_from(self, project: Project, run: "Run") -> bool:
         """Whether that is proved: the run came first, or its commit and its other files did."""
         if run.at < self.began_at:
             return True
@@ -94,7 +96,8 @@ def code_edits(project: Project, turn: Turn, present: Snapshot) -> dict[str, flo
         ignored = git.run(
             project.root, "check-ignore", "-z", "--stdin", stdin=asked, accept=(0, 1, 128)
         )
-        kept = set(clean).difference(git.records(ignored)) if moved else set()
+        unsure = moved or UNLISTED in present.changed
+        kept = set(clean).difference(git.records(ignored)) if unsure else set()
         edits = {path: at for path, at in edits.items() if path in dirty or path in kept}
     spans = _shell_spans(turn)
     written = dirty.union(_committed(project, turn) if moved and spans else ())

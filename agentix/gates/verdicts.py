@@ -55,7 +55,7 @@ def entries(
         )
         total = store.value(f"SELECT count(*) FROM {source}", *values) + len(late)
     stored = [ledger.typed(Entry(*row)) for row in rows]
-    merged = sorted([*reversed(late), *stored], key=lambda each: -each.at)
+    merged = sorted([*late, *stored], key=lambda each: -each.at)
     return Page(merged[offset - skipped :][:limit], total, offset)
 
 

@@ -32,6 +32,10 @@ case = '<testcase classname="%s" name="%s"/>'
 xml = "".join(case % (path[:-3].replace("/", "."), name) for path, name in cases)
 for option in (word for word in sys.argv if word.startswith("--junitxml=")):
     open(option.partition("=")[2], "w").write(f"<testsuite>{{xml}}</testsuite>")
+if "BROKEN" in open("app/__init__.py").read():
+    print("=== short test summary info ===")
+    print(*(f"FAILED {{path}}::{{name}} - assert 0" for path, name in cases), sep="\\n")
+    sys.exit(f"{{len(cases)}} failed in 1.00s")
 print(f"{{len(cases)}} passed in 1.00s")
 """
 

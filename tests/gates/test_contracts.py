@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentix.capture import snapshot
 from agentix.gates.contracts import reach
 from agentix.gates.contracts.naming import Names
 from agentix.gates.contracts.renames import successors
@@ -231,3 +232,13 @@ def test_using_a_fixture_does_not_make_a_test_one():
         "@pytest.mark.usefixtures('db')\ndef test_a(): ...\n@pytest.fixture\ndef test_db(): ...\n"
     )
     assert [test.name for test in declared("test_x.py", marked)] == ["test_a"]
+
+
+def test_a_change_to_more_files_than_a_snapshot_lists_can_pass(shop, monkeypatch):
+    protect(shop)
+    monkeypatch.setattr(snapshot, "MAX_LISTED", 1)
+    shop.write("notes.txt", "More.")
+    shop.write("todo.txt", "More.")
+    assert states(shop.ask("verify"))["preservation"]["reason"] == "1 protected"
+    shop.git("mv", "test_cart.py", "test_basket.py")
+    assert states(shop.ask("verify"))["preservation"]["reason"] == "1 protected"

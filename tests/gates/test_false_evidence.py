@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from agentix.capture import ingest, spool
+from agentix.gates import pending, runs
 from tests.gates.conftest import (
     TAX_TEST,
     QuickAgent,
@@ -278,3 +279,12 @@ def test_a_run_without_the_projects_stricter_options_proves_nothing(
     assert "it ran without" in shop.ask("gate", gate)["reason"]
     ran(QuickAgent(shop), f"python -m {configured.replace('-q', '-v')}", output)
     assert verdict(shop, "gate", gate) == "PASS"
+
+
+def test_a_runs_start_is_found_behind_a_long_spool(shop, monkeypatch):
+    monkeypatch.setattr(pending, "MAX_SPOOLED", 3)
+    ran(agent := QuickAgent(shop))
+    [start, end] = [each for each in reversed([*pending.spooled(shop.project)]) if each.command]
+    for _ in range(4):
+        agent.read("cart.py")
+    assert runs.start_of(shop.workspace, end) == start

@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentix.capture import snapshot
 from tests.gates.conftest import QuickAgent, commit, ran
 from tests.support import BUG, FIX, failing_run
 
@@ -81,6 +82,13 @@ def test_an_edit_that_git_is_told_not_to_see(agent):
     agent.repo.git("update-index", "--skip-worktree", "cart.py")
     agent.edit("cart.py", FIX, BUG)
     assert stop(agent)
+
+
+def test_an_edit_among_more_changes_than_a_snapshot_lists(agent, monkeypatch):
+    monkeypatch.setattr(snapshot, "MAX_LISTED", 1)
+    agent.repo.replace("cart.py", FIX, f"({FIX})")
+    agent.edit("tax.py", "5", "4")
+    assert "You edited tax.py" in stop(agent)
 
 
 def test_a_turn_without_code_edits_ends_freely(agent):

@@ -4,14 +4,15 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from contextlib import suppress
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from agentix import files, git
 from agentix.activity import Snapshot
 from agentix.capture import snapshot as snapshots
 from agentix.checks.commands import Sort
-from agentix.gates import kinds, selection, testcases
+from agentix.gates import change, kinds, selection, testcases
 from agentix.gates.change import text_of
 from agentix.gates.contracts import declarations
 from agentix.gates.contracts.book import Book, Ended, Row, Sighting, Tally
@@ -26,9 +27,8 @@ _FEW_RUNS = 5
 
 
 def counts(run: Run) -> bool:
-    listed = run.snapshot is not None and snapshots.UNLISTED not in run.snapshot.changed
     known = run.result.sort is Sort.TEST and run.result.runner in ENDINGS
-    return known and listed and not run.doubt
+    return known and run.snapshot is not None and not run.doubt
 
 
 def catch_up(workspace: Workspace, book: Book, runs: Iterable[Run]) -> list[Tally]:
@@ -36,11 +36,10 @@ def catch_up(workspace: Workspace, book: Book, runs: Iterable[Run]) -> list[Tall
     counted = list(filter(counts, runs))
     counter, tallies = _Counter(workspace, backlog=len(counted) > _FEW_RUNS), []
     for run in counted:
-        try:
-            tallies.append(counter.tally(run, book.rows))
-        except git.GitError:
-            continue  # Its commit is gone, so nothing tells which tests it had.
-        book.apply(tallies[-1])
+        with suppress(git.GitError):  # Its commit is gone, so nothing tells which tests it had.
+            if tally := counter.tally(run, book.rows):
+                tallies.append(tally)
+                book.apply(tally)
     return tallies
 
 
@@ -99,9 +98,10 @@ class _Counter:
         self._declared: dict[tuple[str, str], list[Declared]] = {}
         self._depends: dict[str, list[str]] = {}
 
-    def tally(self, run: Run, rows: Mapping[str, Row]) -> Tally:
+    def tally(self, run: Run, rows: Mapping[str, Row]) -> Tally | None:
         assert run.snapshot
-        tree = self._files(run.snapshot)
+        if (tree := self._files(run.snapshot)) is None:
+            return None
         paths = [path for path in tree.tests if path.endswith(ENDINGS[run.result.runner])]
         targets = run.selected or run.result.scope.targets
         if targets and run.result.runner == "pytest" and not run.result.scope.folder:
@@ -127,11 +127,25 @@ class _Counter:
         gone = [row for id, row in rows.items() if id not in present]
         return {id: test.id for id, test in successors(gone, arrived).items()}
 
-    def _files(self, snapshot: Snapshot) -> _Files:
+    def _files(self, snapshot: Snapshot) -> _Files | None:
+        """A snapshot that lists only some of its changes is known while the files are still so."""
+        changed = [file[:2] for file in snapshot.changed]
+        if snapshots.UNLISTED in snapshot.changed:
+            if self._present[:2] != snapshot[:2]:
+                return None
+            changed = []
+            for file in change.working(self._workspace.project):
+                blob = "" if file.new is None else _blob_id(file.new, snapshot.head)
+                changed += [(file.old_path, ""), (file.path, blob)]
+            changed.sort(key=lambda each: bool(each[1]))  # A new file may stand where one left.
         if snapshot.head not in self._trees:
             committed = snapshots.tree(self._workspace.project.root, snapshot.head)
             self._trees[snapshot.head] = self._trees[""].updated(committed)
-        return self._trees[snapshot.head].updated(file[:2] for file in snapshot.changed)
+        return self._trees[snapshot.head].updated(changed)
+
+    @cached_property
+    def _present(self) -> Snapshot:
+        return snapshots.take(self._workspace.project)
 
     def _tests(self, paths: Iterable[str], blobs: dict[str, str]) -> list[Declared]:
         wanted = [(path, blobs[path]) for path in sorted(paths)]
@@ -151,7 +165,7 @@ class _Counter:
 
     def _uncommitted(self, path: str, blob: str) -> str:
         content = files.read(os.path.join(self._workspace.project.root, path)) or b""
-        if snapshots.blob_id(content, "sha256" if len(blob) == 64 else "sha1") == blob:
+        if _blob_id(content, blob) == blob:
             return text_of(content)
         kept = self._workspace.store.value("SELECT text FROM blob WHERE id = ?", blob)
         return text_of(content) if kept is None else str(kept)
@@ -171,6 +185,10 @@ class _Counter:
             return hashlib.sha256(text.encode()).hexdigest()[:8]
 
         return {path: version(*filter(sources.get, self._depends[path])) for path in paths}
+
+
+def _blob_id(content: bytes, like: str) -> str:
+    return snapshots.blob_id(content, "sha256" if len(like) == 64 else "sha1")
 
 
 def _outcomes(run: Run, tests: list[Declared]) -> dict[str, Ended | None]:
