@@ -9,10 +9,8 @@ import contextlib
 import json
 import os
 import random
-import shlex
 import signal
 import statistics
-import subprocess
 import time
 from collections import Counter
 from typing import NamedTuple
@@ -23,7 +21,7 @@ from agentix.queue import doorbell, producer
 from agentix.workers import upkeep
 from tests.benchmarks import workload
 from tests.benchmarks.measure import report
-from tests.crash.processes import members
+from tests.crash.processes import members, race_hook
 from tests.dashboard.conftest import serving
 from tests.dashboard.test_server import fetch
 from tests.mcp.client import Client
@@ -104,7 +102,7 @@ class Soak:
         wait_for(lambda: not self.repo.store.value("SELECT 1 FROM job WHERE finished_at IS NULL"))
 
     def turn(self):
-        """One of a few bugs comes back and is mended."""
+        """Every tenth mends a bug. Memory keeps that for good, with its evidence."""
         agent, bug = self.repo.agent(f"soak-{self.turns // 5}"), self.chance.randrange(BUGS)
         path, good, bad = f"src/module_{bug}.py", "return total + 0\n", "return total * 0\n"
         if self.turns % 5 == 0:
@@ -113,7 +111,8 @@ class Soak:
         agent.prompt(f"The test of {path} fails. Please look.")
         self.repo.replace(path, good, bad)
         failure = failing_run(f"tests/test_{bug}.py::test_step", "assert 0")["output"]
-        self.use(agent, "Bash", {"command": "pytest -q"}, error=f"Exit code 1\n{failure}")
+        if self.turns % 10 == 0:
+            self.use(agent, "Bash", {"command": "pytest -q"}, error=f"Exit code 1\n{failure}")
         for number in self.chance.sample(range(200), 3):
             self.use(agent, "Read", {"file_path": f"{self.repo.root}/src/module_{number}.py"})
         self.use(agent, "Bash", {"command": "grep -rn step src"}, stdout=workload.LISTING * 20)
@@ -154,11 +153,7 @@ class Soak:
                 os.kill(running[role], signal.SIGKILL)
             return
         payload = json.dumps(self.repo.agent().payload("UserPromptSubmit", prompt="Go on")).encode()
-        command = shlex.split(self.repo.hook_command())[:-2]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=self.repo.root) as hook:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                hook.communicate(payload, timeout=self.chance.uniform(0.005, 0.02))
-            hook.kill()
+        race_hook(self.repo, payload, self.chance.uniform(0.005, 0.02))
 
     def count(self):
         """Each tool call is stored, and each check has exactly one observation."""

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shlex
 import subprocess
 import sys
 from typing import NamedTuple
@@ -65,6 +66,16 @@ def read_event(repo, number):
             "tool_input": {"file_path": f"{number}.py"},
         }
     ).encode()
+
+
+def race_hook(repo, payload, seconds):
+    """Kill a hook after so long. True if it had finished by then."""
+    command = shlex.split(repo.hook_command().partition(" || ")[0])
+    with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=repo.root) as hook:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            hook.communicate(payload, timeout=seconds)
+        hook.kill()
+    return hook.returncode == 0
 
 
 def tally(repo, acknowledged):

@@ -5,9 +5,7 @@ import json
 import os
 import random
 import resource
-import shlex
 import signal
-import subprocess
 import time
 from collections import Counter
 from functools import partial
@@ -19,7 +17,7 @@ from agentix.hosts import claude
 from agentix.hosts.contract import Stamp
 from agentix.queue import doorbell, statistics
 from agentix.respond.handling import respond
-from tests.crash.processes import alive, members, read_event, start_service, tally
+from tests.crash.processes import alive, members, race_hook, read_event, start_service, tally
 from tests.support import wait_for
 
 LEASE_SECONDS = 0.3
@@ -66,14 +64,7 @@ class Storm:
     def kill_hook(self, count):
         self.send(count - 1)
         number, self.sent = self.sent, self.sent + 1
-        command = shlex.split(self.repo.hook_command().partition(" || ")[0])
-        with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=self.repo.root) as hook:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                hook.communicate(
-                    read_event(self.repo, number), timeout=self.random.uniform(0.005, 0.05)
-                )
-            hook.kill()
-        if hook.returncode == 0:
+        if race_hook(self.repo, read_event(self.repo, number), self.random.uniform(0.005, 0.05)):
             self.acknowledged.append(number)
 
     def kill_worker(self, count):
