@@ -43,4 +43,4 @@ class ContractOutcome(Table):
     branch = text()
 
     class Meta:
-        primary_key = CompositeKey("worktree", "contract_id")
+        primary_key = CompositeKey("contract_id", "worktree")
