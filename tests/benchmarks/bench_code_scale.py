@@ -1,12 +1,11 @@
 """Indexing and querying ten copies of Django (AGENTIX_BENCH_DJANGO), against one."""
 
-import os
 import shutil
-import subprocess
 import time
 from contextlib import closing
 from typing import NamedTuple
 
+from tests.benchmarks import tenfold
 from tests.benchmarks.bench_code import EDITED, add_function
 from tests.benchmarks.measure import report
 from tests.benchmarks.projects import cloned, named
@@ -32,11 +31,8 @@ class Cost(NamedTuple):
 
 def cost(repo, *arguments):
     start = time.perf_counter()
-    command = [*AGENTIX, "code", *arguments]
-    with subprocess.Popen(command, cwd=repo.root, stdout=subprocess.DEVNULL) as process:
-        _, status, used = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return Cost(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1e3)
+    used = tenfold.cost(repo, [*AGENTIX, "code", *arguments, "--json"], '"OK"')
+    return Cost(time.perf_counter() - start, *used)
 
 
 def costs(repo):

@@ -62,13 +62,14 @@ class Recorder:
 
     def _make_hook(self) -> Any:
         codes, ran, sharing = self._codes, self._ran, self._sharing
+        identity = object.__hash__  # As good as `id`, which would call the audit hook each time.
 
         def hook(frame: FrameType, event: str, _argument: object) -> Any:
             if event != "call":
                 if sharing and event == "return" and frame in sharing:
                     sharing.remove(frame)
                 return None
-            key = id(frame.f_code)
+            key = identity(frame.f_code)
             if key not in codes:
                 codes[key] = self._judge(frame.f_code)
             known = codes[key]
@@ -90,7 +91,9 @@ class Recorder:
         """The code and whether it runs once, or None if it is of no interest."""
         name = code.co_filename
         if name not in self._files:
-            self._files[name] = "" if "site-packages" in name else self._relative(name)
+            self._files[name] = (
+                "" if "site-packages" in name or name[:1] == "<" else self._relative(name)
+            )
         if code.co_name == "<module>" and not name.startswith("<"):
             return code, True
         if self._files[name]:
