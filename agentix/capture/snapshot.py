@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from agentix import files, git
 from agentix import project as projects
 from agentix.activity import Activity, Blob, ChangedFile, Snapshot, Type
-from agentix.privacy.redactor import Redactor
+from agentix.privacy.redactor import Redactor, built_in
 from agentix.project import Project
 from agentix.workspace import Workspace
 
@@ -113,7 +113,7 @@ def _status(root: str) -> tuple[str, str, dict[str, str]]:
         if record.startswith("# branch.oid "):
             head = "" if record.endswith("(initial)") else record.split()[2]
         elif record.startswith("# branch.head "):
-            branch = ascii(record.split()[2])[1:-1]
+            branch = built_in().text(ascii(record.split()[2])[1:-1])
         elif record[0] in "1u":
             fields = record.split(" ", 8 if record[0] == "1" else 10)
             base = fields[6 if record[0] == "1" else 8]

@@ -6,8 +6,7 @@ A node is a function of its occurrences and the rulings on it, so their order do
 import json
 import time
 from collections import defaultdict
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from agentix.memory import holds, rulings
 from agentix.memory.finding import (
@@ -23,9 +22,6 @@ from agentix.memory.finding import (
 from agentix.memory.rulings import Ruling, Standing
 from agentix.store import meta
 from agentix.store.connection import Store
-
-if TYPE_CHECKING:
-    from agentix.privacy.redactor import Redactor
 
 REVISION = "revision"
 
@@ -254,18 +250,13 @@ def _quarantine(draft: Draft, standing: Standing) -> str:
 
 def _without_secrets(draft: Draft) -> Draft:
     """Writers redact by the project's settings. This stops what one of them lets through."""
-    text = _redactor().text(draft.text)
+    from agentix.privacy.redactor import built_in
+
+    text = built_in().text(draft.text)
     # A title that is only the text's start may end inside a redaction mark.
     if text == draft.text and text.startswith(draft.title.rstrip("…")):
         return draft
-    return draft._replace(title=_redactor().text(draft.title), text=text)
-
-
-@cache
-def _redactor() -> "Redactor":
-    from agentix.privacy.redactor import Redactor
-
-    return Redactor()
+    return draft._replace(title=built_in().text(draft.title), text=text)
 
 
 def _pass_on(store: Store, finding: Finding, heir: str) -> None:

@@ -141,6 +141,11 @@ def redactor_for(privacy: "Privacy") -> Redactor:
     return _shared(tuple(privacy.deny_paths), tuple(privacy.deny_fields))
 
 
+def built_in() -> Redactor:
+    """For code that has no project's settings at hand."""
+    return _shared((), ())
+
+
 _shared = cache(Redactor)
 
 

@@ -96,8 +96,10 @@ def test_secrets_reach_no_file(repo):
         "url-hunter2",
         "env-hunter2",
         "file-hunter2",
+        "branch-hunter2",
         *KEY_BODY.split(),
     ]
+    repo.git("switch", "-q", "-c", "try/password=branch-hunter2")
     repo.write(".env", "SOMETHING=env-hunter2\n")
     repo.write("key.txt", "x" * 4500 + f"\n{PEM}\n" + "y" * 50_000)
     agent = repo.agent()
