@@ -63,7 +63,10 @@ def impact_in(graph: Graph, target: Target, *, limit: int) -> Impact:
     named = {item.target.partition("::")[0] for item in uses}
     items = [*uses, *(item for item in _importers(graph, reached) if item.target not in named)]
     tests = graph.tests & reached.keys()
-    users = len({use.target.partition("::")[0] for use in uses if not use.is_test} - {target.path})
+    direct = (*styled, *(use for use in uses if use.distance == 1))
+    users = len(
+        {use.target.partition("::")[0] for use in direct if not use.is_test} - {target.path}
+    )
     files = len((reached.keys() | named) - graph.pure_tests - {target.path})
     untested = not tests and not file_roles.is_document(target.path)
     known = Risk.LOW

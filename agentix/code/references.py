@@ -44,7 +44,9 @@ class References:
         self._stored = kept(self._load)
         self._symbols = kept(self._symbols_of)
         self._in_file = kept(self._from_file)
+        self._outside = kept(self._outside_names)
         self._package = kept(self._package_of)
+        self._dependants = lru_cache(8)(graph.dependants)
         self._bindings = kept(self._bindings_by_head)
 
     def imported(self, path: str) -> Iterator[Target]:
@@ -113,8 +115,12 @@ class References:
     def _users(self, target: Target, symbol: Symbol) -> Iterator[Use]:
         owner, _, leaf = symbol.name.rpartition(".")
         if leaf in _CONSTRUCTORS and (made := self._symbols(target.path).get(owner)):
-            yield from self._users(Target(target.path, made), made)
-        reachable = self._graph.dependants(target.path)
+            for user, how in self._users(Target(target.path, made), made):
+                if how is How.EXTENDS:
+                    yield Use(user, How.MAY_CALL)
+                elif how is How.CALLS and self._makes(user, Target(target.path, made)):
+                    yield Use(user, how)
+        reachable = self._dependants(target.path)
         names, known = [leaf], {leaf}
         for wanted in names:  # It grows by each name under which the symbol is imported.
             sql = "SELECT path FROM usage WHERE instr(calls || bases || imports, ?)"
@@ -128,6 +134,12 @@ class References:
                         if path != target.path:
                             yield Use(Target(path), How.IMPORTS)
                 yield from self._calls_in(path, wanted, target, may=path in reachable)
+
+    def _makes(self, user: Target, made: Target) -> bool:
+        """It calls the class itself, and not only something in it."""
+        owner = user.symbol.name if user.symbol else ""
+        names = self._stored("calls", user.path).get(owner, ())
+        return any(_same(self.resolve(user.path, owner, name), made) for name in names)
 
     def _calls_in(self, path: str, wanted: str, target: Target, *, may: bool) -> Iterator[Use]:
         assert target.symbol
@@ -152,9 +164,12 @@ class References:
         """It is called on a type, or on something that was imported from outside the project."""
         if re.fullmatch(r"[A-Z][a-z]\w*\.\w+", name) and not path.endswith(".go"):
             return True
-        ours = {alias for alias, _, _ in self._stored("bindings", path)}
-        aliases = {alias for _, _, alias, *_ in self._stored("imports", path)} - ours - {""}
-        return any(_within(name, alias) for alias in aliases)
+        return name.startswith(self._outside(path))
+
+    def _outside_names(self, path: str) -> tuple[str, ...]:
+        ours = {"", *(alias for alias, _, _ in self._stored("bindings", path))}
+        aliases = {alias for _, _, alias, *_ in self._stored("imports", path)}
+        return tuple(f"{alias}." for alias in aliases - ours)
 
     def _inherits(self, method: Target, other: Target) -> bool:
         assert method.symbol

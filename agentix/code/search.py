@@ -15,6 +15,7 @@ from agentix.workspace import Workspace
 _DAMPING = 0.85
 _ROUNDS = 15
 _TEST_WEIGHT = 0.1  # Tests show what is public, but they outnumber the code that they test.
+_MOST_VOTERS = 1500  # Only the highest ranked files have their uses followed, as that is slow.
 _CROWDING = 0.7  # Each further symbol of a file counts this much less, so that many files appear.
 
 
@@ -67,10 +68,12 @@ def central(graph: Graph, under: str) -> list[tuple[str, Symbol]]:
     tests = graph.pure_tests | set(filter(file_roles.is_among_tests, graph.imports))
     ranks, references = _page_ranks(graph, tests), References(graph)
     scores: dict[str, float] = defaultdict(float)
-    for path, rank in ranks.items():
-        for target in set(map(str, references.imported(path))):
-            scores[target] += rank**0.5 * (_TEST_WEIGHT if path in tests else 1)
     paths = [path for path in sorted(ranks) if is_under(path, under)]
+    near = graph.dependants(*paths)
+    votes = {path: ranks[path] ** 0.5 * (_TEST_WEIGHT if path in tests else 1) for path in near}
+    for path, vote in sorted(Counter(votes).most_common(_MOST_VOTERS)):
+        for target in set(map(str, references.imported(path))):
+            scores[target] += vote
     scored = []
     for path in [path for path in paths if path not in tests] or paths:
         own = {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -223,10 +224,21 @@ def _source(facts: _Facts, target: Target) -> tuple[str, list[str], str]:
     """A title, the lines, and the command that prints them all."""
     lines = facts.lines(target.path)
     start, end = target.symbol[2:4] if target.symbol else (1, len(lines))
-    while 1 < start <= len(lines) and lines[start - 2].lstrip().startswith(("@", "#[")):
-        start -= 1
+    start = _with_decorators(lines, start) if start <= len(lines) else start
     command = f"sed -n {start},{end}p {shlex.quote(target.path)}"
     return f"{target}, lines {start}-{end}", lines[start - 1 : end], command
+
+
+def _with_decorators(lines: list[str], start: int) -> int:
+    """One can go over several lines, which are indented further or close a bracket."""
+    indent = lines[start - 1].removesuffix(lines[start - 1].lstrip())
+    for number in range(start - 1, 0, -1):
+        line = lines[number - 1]
+        if line.startswith((f"{indent}@", f"{indent}#[")):
+            start = number
+        elif line.strip() and not re.match(rf"{indent}[\s#)\]}}]", line):
+            break
+    return start
 
 
 def _written(section: _Section, count: int) -> str:

@@ -200,6 +200,23 @@ function builtin() { Date.parse() }
     assert related(result, "consumers") == [("b.js::variable", "may call")]
 
 
+def test_a_constructor_is_used_by_what_makes_or_extends_its_class(project):
+    user = "from a import A\ndef makes(): A()\ndef other(): A.of()\nclass B(A): pass\n"
+    made = "class A:\n    def __init__(self): pass\n    def of(): pass\n"
+    repo = project(
+        {"a.py": made, "b.py": user, "c.py": "from a import A", "d.py": "import b\nb.makes()"}
+    )
+    result = repo.ask("code", "inspect", "a.py::__init__")
+    assert related(result, "consumers") == [("b.py::makes", "calls"), ("b.py::B", "may call")]
+    assert "tests apart: 1;" in repo.ask("code", "impact", "a.py::__init__")["reasons"][0]
+
+
+def test_context_gives_a_symbol_with_its_decorators(project):
+    own = "@cases(\n    [1,\n\n     2],\n)\n@slow\ndef f():\n    pass\n"
+    repo = project({"a.py": f"@other\ndef e():\n    pass\n{own}"})
+    assert f"lines 4-11\n{own}" in repo.ask("code", "context", "a.py::f")["text"]
+
+
 def test_in_a_package_a_file_is_used_by_those_that_call_it(project):
     bodies = {"a": "func A() {}", "b": "func B() { A() }", "c": ""}
     repo = project({f"{name}.go": f"package p\n{body}" for name, body in bodies.items()})

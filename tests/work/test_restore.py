@@ -310,5 +310,5 @@ def test_old_automatic_points_expire_and_the_rest_still_work(repo, workspace):
 
     assert points.listed(workspace, limit=9).items == [recent, manual]
     assert b"missing" in vault.git("cat-file", "--batch-check", stdin=blob.encode())
-    go_back(workspace, manual.id)
+    go_back(workspace, manual.id)  # Its rescue point comes after the refs were packed.
     assert tree(repo.root) == then

@@ -62,7 +62,8 @@ def save(workspace: Workspace, vault: Vault, taken: Capture, label: str, kind: K
     point = Point("", label, kind, workspace.project.name, time.time(), *counts, taken.hash)
     message = f"{json.dumps(point[1:])}\n\n{json.dumps([taken.modes, taken.left_out])}\n"
     commit = vault.git("commit-tree", taken.tree, stdin=message.encode()).decode().strip()
-    vault.git("update-ref", _REFS + commit[:_ID_LENGTH], commit)
+    ref = vault.path(_REFS + commit[:_ID_LENGTH])  # A new name needs no lock, and so no git.
+    files.replace(ref, f"{commit}\n".encode(), durable=True)
     return point._replace(id=commit[:_ID_LENGTH])
 
 

@@ -45,8 +45,8 @@ class Vault:
     def make(self) -> None:
         """HEAD comes last, so a directory that has one is whole."""
         if not self.exists:
-            for name in ("objects", "refs"):
-                self.project.folder(NAME, name)
+            self.project.folder(NAME, "objects")
+            self.project.folder(NAME, "refs", "points")
             files.replace(self.path("config"), _CONFIG.encode(), durable=True)
             files.replace(self.path("HEAD"), b"ref: refs/heads/unused\n", durable=True)
 
