@@ -1,5 +1,6 @@
 """The command line: parse, call a use case, print its result."""
 
+import gc
 import io
 import json
 import os
@@ -31,6 +32,7 @@ def main() -> NoReturn:
     except OSError as error:  # Standard output takes no more.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes it once more as it exits.
         code = PIPE_CLOSED if isinstance(error, BrokenPipeError) else AgentixError.exit_code
+    gc.freeze()  # Python's last collection would take as long as its start.
     sys.exit(code)
 
 

@@ -211,7 +211,7 @@ def hooks(table, repo, warmth):
         ("prompt", "UserPromptSubmit", None, {}, {"prompt": f"Please {QUERY} in {EDITED}"}),
         ("after a read", "PostToolUse", "Read", {"file_path": path}, {"tool_response": {}}),
         ("guard, allowed", "PreToolUse", "Bash", {"command": "ls -la | head"}, {}),
-        ("guard, asked", "PreToolUse", "Bash", {"command": "git reset --hard"}, {}),
+        ("guard, asked, restore point", "PreToolUse", "Bash", {"command": "git reset --hard"}, {}),
         ("before an edit", "PreToolUse", "Edit", edit, {}),
         ("after an edit", "PostToolUse", "Edit", edit, {"tool_response": {}}),
         ("before a check", "PreToolUse", "Bash", {"command": "pytest -q"}, {}),
