@@ -60,11 +60,12 @@ def test_a_person_accepts_a_baseline_and_regressions_then_fail(site):
     site.replace(
         "index.html", "<form", '<img src="gone.png"><script>boom()</script><form novalidate'
     )
+    site.write("app.js", PLAIN["app.js"] + 'document.querySelector("#email").type = "text";')
     assert browser(site, "gate")["verdict"] == "UNVERIFIED"
     told = "\n".join(finding["message"] for finding in browser(site)["findings"])
     for part in (
         "`country` does not work by keyboard",
-        "`email` is no longer required",
+        "`email` lost `required`, its type `email`",
         "/gone.png",
         "page error in /:5: boom",
         "required `terms` is empty",
@@ -74,7 +75,7 @@ def test_a_person_accepts_a_baseline_and_regressions_then_fail(site):
     assert "thanks" not in told
     with serving(site) as address:
         page = fetch(address, "/screens")[1]
-    assert "`email` is no longer required" in page
+    assert "`email` lost `required`" in page
     assert all(f"/screens/join/{which}?" in page for which in baselines.PICTURES)
 
 

@@ -2,6 +2,9 @@
 
 import pytest
 
+from agentix.gates.change import FileChange
+from agentix.gates.frontend import controls
+from agentix.gates.gate import Case
 from tests.frontend.apps import APPS, COUNTRY, EMAIL, PLAIN, REACT, REFACTORS, REGRESSIONS, build
 from tests.gates.conftest import commit
 
@@ -55,12 +58,30 @@ def test_each_kind_of_loss(site):
         ('<option value="pe">Peru</option>', "", "lost the options pe"),
         (COUNTRY, '<select id="country" name="country" required></select>', "lost its options"),
         (COUNTRY, '<div class="combobox"></div>', "is no form control any more"),
+        ('name="email"', 'name="emial"', "lost its name `email` to `emial`"),
+        (">Email<", "><", "lost its label"),
+        ('"email" required', '"email" required disabled', "lost its validation to `disabled`"),
+        ('<option value="">', "<option>", "lost its empty option"),
     ]:
         [finding] = after(site, "index.html", old, new)
         assert told in finding
+    for old, new in (("<form", "<form novalidate"), ("<button", "<button formnovalidate")):
+        assert "novalidate`" in after(site, "index.html", old, new)[0]
+    outside = after(site, "index.html", f"  {EMAIL}", f"</form>{EMAIL}<form>")
+    assert "lost its form" in outside[0]
     site.replace("index.html", 'type="email"', 'type="email" pattern=".+@x"')
     site.git("commit", "-qam", "Narrow", "--no-verify")
     assert "lost `pattern`" in after(site, "index.html", ' pattern=".+@x"', "")[0]
+
+
+def test_a_radio_group_is_required_while_one_button_is():
+    def judged(*marks):
+        radios = [f'<input type="radio" name="plan" value="{n}" {m}>' for n, m in enumerate(marks)]
+        old = "".join(f'<input type="radio" name="plan" value="{n}" required>' for n in range(2))
+        change = FileChange("plan.html", old.encode(), "".join(radios).encode())
+        return controls.judge(Case(None, change=(change,))).verdict
+
+    assert (judged("required", ""), judged("", "")) == ("PASS", "FAIL")
 
 
 def test_components_and_templates(site):

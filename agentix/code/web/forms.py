@@ -29,6 +29,7 @@ class Control(NamedTuple):
     binding: str  # Its `value` and handler as written, which tell it from its neighbours.
     is_component: bool
     spreads: bool  # It takes attributes from elsewhere, so it may have any.
+    unchecked: str  # What keeps a browser from validating it, if anything does.
 
     @property
     def title(self) -> str:
@@ -52,7 +53,10 @@ def form_around(element: Element) -> str:
 def controls(elements: list[Element]) -> list[Control]:
     labels = {e.attributes["for"]: e for e in elements if "for" in e.attributes}
     ids = {e.attributes["id"]: e for e in elements if "id" in e.attributes}
-    return [_control(each, labels, ids) for each in elements if _is_control(each)]
+    found = [_control(each, labels, ids) for each in elements if _is_control(each)]
+    # One required radio button makes its whole group so.
+    groups = {(c.form, c.name) for c in found if c.type == "radio" and c.name and c.required}
+    return [c._replace(required=True) if (c.form, c.name) in groups else c for c in found]
 
 
 def _is_control(element: Element) -> bool:
@@ -88,7 +92,17 @@ def _control(element: Element, labels: dict[str, Element], ids: dict[str, Elemen
         binding=" ".join(bound),
         is_component=element.is_component,
         spreads=SPREAD in element.attributes,
+        unchecked=_unchecked(element),
     )
+
+
+def _unchecked(element: Element) -> str:
+    form = next(filter(is_form, element.ancestors()), None)
+    places = [(element, "disabled"), (element, "readonly")]
+    if form and "required" in element.attributes:
+        places += [(form, "novalidate"), *((e, "formnovalidate") for e in form.descendants())]
+    # Where it is computed, it holds only at times.
+    return next((name for e, name in places if e.attributes.get(name) in ("", name, "{true}")), "")
 
 
 def _labels_its_content(element: Element) -> bool:
@@ -98,6 +112,8 @@ def _labels_its_content(element: Element) -> bool:
 
 
 def _words(label: Element) -> str:
+    if not (label.children or label.computed or label.is_component or label.text.strip()):
+        return ""
     parts = (each.text for each in (label, *label.children) if each.tag not in NATIVE)
     return label.attributes.get("label") or " ".join(" ".join(parts).split()) or "{label}"
 

@@ -19,7 +19,7 @@ PICTURES = ("baseline", "result", "difference")
 class Visited(NamedTuple):
     name: str
     problems: list[str]
-    controls: dict[str, bool]  # Whether each is required.
+    controls: dict[str, list[str]]  # What each promises.
     result: str  # The screenshot's SHA-256.
     baseline: str  # That of the baseline with which it was compared.
     pixels: int  # That differ.
@@ -67,11 +67,11 @@ def _against_baseline(workspace: Workspace, visit: Visited) -> Visited:
         visit = visit._replace(baseline=visit.result, pixels=0)
     accepted = json.loads(files.read(_controls_file(workspace, visit.name)) or b"{}")
     lost = []
-    for name, required in accepted.items() if visit.result else ():
+    for name, promises in accepted.items() if visit.result else ():
         if name not in visit.controls:
-            lost.append(f"the control `{name}` is gone or hidden")
-        elif required and not visit.controls[name]:
-            lost.append(f"the control `{name}` is no longer required")
+            lost.append(f"the control `{name}` is gone, hidden or renamed")
+        elif broken := sorted(set(promises).difference(visit.controls[name])):
+            lost.append(f"the control `{name}` lost {', '.join(broken[:5])}")
     return visit._replace(problems=[*visit.problems, *lost])
 
 

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 # On a file's text in lower case, cut at each `<`.
 _TAG = rf"/?[\w.-]*(?:{web.CONTROL_WORDS}|label|option|item|form)\b|!--"
 _ATTRIBUTE = (
-    r"(?:name|type|pattern|label|labelledby|title|id|options|list)=|required|\{/\*|\{#|//\s*$"
+    r"(?:name|type|pattern|label|labelledby|title|id|options|list)=|required|novalidate"
+    r"|\{/\*|\{#|//\s*$"
 )
 _CHECKED_TYPES = ("email", "url", "number", "password", "date", "time", "checkbox", "radio", "file")
 
@@ -123,6 +124,10 @@ def _losses(old: "Control", placed: Placed) -> Iterator[Finding]:
         for fact, minor in (("required", False), ("name", False), ("pattern", hidden)):
             if getattr(old, fact) and not getattr(new, fact):
                 lost[f"`{fact}`"] = minor
+        if old.name and new.name != old.name and new.name and "{" not in old.name + new.name:
+            lost[f"its name `{old.name}` to `{new.name}`"] = True
+        if old.required and new.required:
+            lost |= _disarmed(old, placed)
         if old.label and not new.label:
             lost["its label"] = hidden
         if old.type in _CHECKED_TYPES and new.type != old.type and "{" not in new.type:
@@ -139,6 +144,21 @@ def _losses(old: "Control", placed: Placed) -> Iterator[Finding]:
         became = f" became <{new.tag}> and" if new.tag != old.tag else ""
         message = f"{_named(old)}{became} lost {', '.join(lost)}."
         yield Finding(message, placed.file.path, new.line, minor=all(lost.values()))
+
+
+def _disarmed(old: "Control", placed: Placed) -> dict[str, bool]:
+    """How a control that is still `required` stops a submit no more, and whether that is minor."""
+    from agentix.code.web.forms import MADE_BY_CODE
+
+    new, lost = placed.control, {}
+    if new.unchecked and not old.unchecked:  # A script may validate instead.
+        lost[f"its validation to `{new.unchecked}`"] = True
+    if old.form and not new.form and placed.file.path.endswith(web.HTML):
+        lost["its form"] = True  # A template may be included in one.
+    written = new.tag == "select" and new.options and MADE_BY_CODE not in new.options
+    if written and "" in old.options and "" not in new.options:
+        lost["its empty option, without which `required` never fails"] = False
+    return lost
 
 
 def _missed(placed: Placed) -> Iterator[Finding]:

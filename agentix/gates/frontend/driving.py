@@ -34,7 +34,7 @@ _SUBMIT_MS = 500
 
 class Seen(NamedTuple):
     problems: list[str]  # Not redacted, nor cut.
-    controls: dict[str, bool]  # Whether each is required.
+    controls: dict[str, list[str]]  # What each promises.
     picture: bytes
 
 
@@ -66,7 +66,7 @@ def launched(port: int) -> Iterator[Browser]:
 def look(
     browser: Browser, port: int, visit: "Visit", redactor: Redactor, baseline: bytes | None
 ) -> Seen:
-    origin, picture, controls = f"http://localhost:{port}", b"", dict[str, bool]()
+    origin, picture, controls = f"http://localhost:{port}", b"", dict[str, list[str]]()
     errors, faults = list[str](), list[str]()
     with browser.new_context(reduced_motion="reduce") as context:
         context.set_default_timeout(_STEP_MS)
@@ -135,7 +135,7 @@ def _submits(request: Request) -> bool:
     return request.is_navigation_request() or request.method != "GET"
 
 
-def _try_controls(page: Page, problems: list[str]) -> dict[str, bool]:
+def _try_controls(page: Page, problems: list[str]) -> dict[str, list[str]]:
     """What a trial submits never reaches the app."""
     sent: list[str] = []
 
@@ -165,11 +165,14 @@ def _try_controls(page: Page, problems: list[str]) -> dict[str, bool]:
             problems.append(f"the control `{name}` does not work by keyboard")
     for index, control in enumerate(controls):
         sent.clear()
-        if control["required"] and not probe.evaluate("(p, i) => p.submitWithout(i)", index):
+        if not probe.evaluate("(p, i) => p.submitWithout(i)", index):
             with suppress(TimedOut):  # The page's own script stopped it.
                 page.wait_for_event("request", _submits, timeout=_SUBMIT_MS)
             if sent:
                 problems.append(
                     f"the form is sent although the required `{control['name']}` is empty"
                 )
-    return {control["name"]: control["required"] for control in controls}
+    promises: dict[str, list[str]] = {}
+    for control in controls:  # Radio buttons share a name.
+        promises.setdefault(control["name"], []).extend(control["promises"])
+    return promises

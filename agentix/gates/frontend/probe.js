@@ -8,6 +8,14 @@
     "textarea, [role=combobox], [role=checkbox], [role=switch], [role=textbox]",
   )].filter((e) => shown(e) && !e.matches(":disabled") && !e.closest("[inert],[aria-hidden=true]"));
   const required = (e) => Boolean(e.required) || e.ariaRequired === "true";
+  const submit = (e) => [...(e.form?.elements ?? [])].find((each) => each.type === "submit");
+  const promises = (e) => [
+    required(e) && "`required`",
+    e.pattern && "`pattern`",
+    e.localName === "input" && e.type !== "text" && `its type \`${e.type}\``,
+    submit(e)?.tabIndex >= 0 && "a submit button that the keyboard reaches",
+    ...[...(e.options ?? [])].slice(0, 300).map((o) => o.value ? `the option ${o.value}` : "its empty option"),
+  ].filter(Boolean);
   const samples = { email: "a@example.com", url: "https://example.com", number: "1",
     date: "2030-01-01", time: "12:00", tel: "5550100" };
   const set = (e, full) => {
@@ -23,7 +31,7 @@
     all,
     controls: () => all().map((e) => ({
       name: name(e),
-      required: required(e),
+      promises: promises(e),
       labelled: Boolean(e.labels?.length || e.ariaLabel || e.title || e.closest("label") ||
         e.getAttribute("aria-labelledby")),
       focusable: e.tabIndex >= 0 || Boolean(e.querySelector("input, [tabindex='0']")),
@@ -33,7 +41,7 @@
     // True where the browser itself stopped the submit, or there is none to try.
     async submitWithout(index) {
       const empty = all()[index], form = empty?.form;
-      const button = form && [...form.elements].find((e) => e.type === "submit");
+      const button = empty && required(empty) && submit(empty);
       if (!button) return true;
       for (const e of all()) {
         if (e.form === form && (e.type !== "radio" || e.name !== empty.name)) set(e, e !== empty);

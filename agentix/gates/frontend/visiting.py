@@ -58,7 +58,7 @@ def _kept(workspace: Workspace, name: str, seen: "Seen", baseline: bytes | None)
     files.replace(baselines.picture(workspace, name, "result"), seen.picture)
     files.replace(baselines.picture(workspace, name, "difference"), drawn)
     redact = workspace.redactor.text
-    controls = {redact(each): required for each, required in seen.controls.items()}
+    controls = {redact(each): list(map(redact, said)) for each, said in seen.controls.items()}
     result, against = (
         sha256(each).hexdigest() if each else "" for each in (seen.picture, baseline)
     )
