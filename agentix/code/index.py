@@ -142,6 +142,17 @@ class CodeIndex:
             places |= {anchor: _likeliest(anchor, paths) for anchor, paths in copies.items()}
         return places
 
+    def whereabouts(self, anchors: Sequence[Anchor]) -> dict[Anchor, str]:
+        """The file to show each anchor under. Code that moved and then changed goes by its name."""
+        places = self.locate(anchors)
+        lost = [a for a in places if not places[a] and a.symbol and not self._hashes(*a[:2])]
+        names = list({anchor.symbol for anchor in lost})[:_PATHS_PER_QUERY]
+        sql = f"SELECT DISTINCT name, path FROM symbol WHERE name IN ({marks(names)})"
+        rows = self.cache.rows(sql, *names) if names else []
+        for anchor in lost:
+            places[anchor] = _likeliest(anchor, [p for name, p in rows if name == anchor.symbol])
+        return {anchor: path or anchor.path for anchor, path in places.items()}
+
     def _worth_a_sweep(self, missing: list[str]) -> bool:
         """Hooks soon stop looking, or one deleted function would slow them all for good."""
         if not missing or not self.workspace.in_hook:

@@ -4,6 +4,7 @@ import os
 import re
 
 from agentix.code.anchors import Anchor
+from agentix.code.index import CodeIndex
 from agentix.errors import BadInput
 from agentix.memory import nodes
 from agentix.memory.finding import STATED, Kind
@@ -50,8 +51,9 @@ def _anchors(workspace: Workspace) -> list[tuple[str, Anchor]]:
         f"SELECT id, path, symbol, hash FROM anchor JOIN node ON id = node_id WHERE {nodes.IN_USE}"
     )
     stored = [(id, Anchor(*anchor)) for id, *anchor in rows]
-    places = nodes.locate(workspace, [anchor for _, anchor in stored if anchor.hash])
-    return [(id, a._replace(path=path) if (path := places.get(a)) else a) for id, a in stored]
+    with CodeIndex(workspace) as index:
+        places = index.whereabouts([anchor for _, anchor in stored])
+    return [(id, anchor._replace(path=places[anchor])) for id, anchor in stored]
 
 
 def _is_about(anchor: Anchor, path: str, symbol: str) -> bool:

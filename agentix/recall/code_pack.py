@@ -263,16 +263,16 @@ def _related(uses: list[Use]) -> list[Related]:
 def _knowledge(index: CodeIndex, target: Target) -> list[Known]:
     """About the file, or about this symbol and what is in or around it, wherever it once was."""
     name = target.symbol.name if target.symbol else ""
-    hashes = [index.anchor(target.path).hash, *(s.hash for s in index.stored_symbols(target.path))]
-    store = index.workspace.store
-    sql = "SELECT node_id, path, symbol, hash FROM anchor WHERE path = ? OR hash IN "
-    rows = store.rows(sql + f"({marks(hashes[:5000])})", target.path, *hashes[:5000])
+    names = [symbol.name for symbol in index.stored_symbols(target.path)][:5000]
+    sql = "SELECT node_id, path, symbol, hash FROM anchor WHERE path = ? OR hash = ?"
+    sql += f" OR symbol IN ({marks(names)})" if names else ""
+    rows = index.workspace.store.rows(sql, target.path, index.anchor(target.path).hash, *names)
     anchors = [(id, Anchor(*rest)) for id, *rest in rows]
-    places = index.locate([anchor for _, anchor in anchors])
+    places = index.whereabouts([anchor for _, anchor in anchors])
     ids = [
         id
         for id, anchor in sorted(anchors, key=lambda pair: (pair[1].symbol != name, pair[0]))
-        if (places[anchor] or anchor.path) == target.path
+        if places[anchor] == target.path
         if not (name and anchor.symbol)
         or f"{name}.".startswith(f"{anchor.symbol}.")
         or anchor.symbol.startswith(f"{name}.")

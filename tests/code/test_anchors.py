@@ -38,6 +38,10 @@ def test_a_node_follows_its_file_and_its_function(noted):
     [known] = noted.ask("code", "inspect", "shop/sums.py::total")["knowledge"]
     assert known["title"] == "Prices are in cents"
     assert noted.ask("code", "inspect", "basket.py")["knowledge"] == []
+    noted.replace("shop/sums.py", BUG, FIX)
+    [known] = noted.ask("code", "inspect", "shop/sums.py::total")["knowledge"]
+    assert known["state"] == "suspect"
+    assert "Prices are in cents" in noted.say("why", "shop/sums.py")[1]
 
 
 def test_a_copy_elsewhere_does_not_excuse_an_edit(noted):
