@@ -34,7 +34,7 @@ class PrivatePaths:
     def __contains__(self, path: str) -> bool:
         path = "/" + path.replace("\\", "/").lower()
         name = path.rpartition("/")[2]
-        if any(_matches(path, glob) for glob in self._denied):
+        if self._denied and any(_matches(path, glob) for glob in self._denied):
             return True
         if name.endswith(_TEMPLATES) or name.endswith(_NOT_FILES):
             return False
@@ -43,7 +43,7 @@ class PrivatePaths:
             or name.endswith(_ENDINGS)
             or (name.startswith(".env.") and not name.endswith(".d.ts"))
             or (name.startswith(_JSON_KEYS) and name.endswith(".json"))
-            or any(folder in path for folder in _IN_FOLDERS)
+            or any(map(path.__contains__, _IN_FOLDERS))
         )
 
     def shown_by(self, command: str, cwd: str = "") -> str | None:

@@ -57,7 +57,7 @@ def create(
 
 
 def save(workspace: Workspace, vault: Vault, taken: Capture, label: str, kind: Kind) -> Point:
-    label = " ".join(workspace.redactor.text(label).split())[:_MAX_LABEL]
+    label = label and " ".join(workspace.redactor.text(label).split())[:_MAX_LABEL]
     counts = (len(taken.stats), len(taken.left_out))
     point = Point("", label, kind, workspace.project.name, time.time(), *counts, taken.hash)
     message = f"{json.dumps(point[1:])}\n\n{json.dumps([taken.modes, taken.left_out])}\n"
