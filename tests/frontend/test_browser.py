@@ -77,6 +77,10 @@ def test_a_person_accepts_a_baseline_and_regressions_then_fail(site):
         page = fetch(address, "/screens")[1]
     assert "`email` lost `required`" in page
     assert all(f"/screens/join/{which}?" in page for which in baselines.PICTURES)
+    site.configure()
+    assert "no longer declares join thanks" in browser(site, "gate")["reason"]
+    site.ask("baseline", "accept", "join", "thanks", "--as-user")
+    assert browser(site, "gate")["verdict"] == "SKIP"
 
 
 SHOWN = """<p>Your key is <b>ghp_</b><i>{0}</i></p>
@@ -107,7 +111,9 @@ def test_a_picture_is_the_same_whatever_secrets_the_page_shows():
 WORKER = "onactivate = () => clients.claim(); onfetch = (e) => e.respondWith(fetch(e.request));"
 SENDS = """<!doctype html>
 <template><form novalidate onsubmit="fetch('/join', { method: 'POST' }); return false">
-<label>Email <input name="email" required></label><button>Join</button></form></template>
+<label>Email <input name="email" required></label><button>Join</button></form>
+<form><label>Code <input name="code" required></label>
+<button type="button" onclick="form.submit()">Go</button></form></template>
 <script type="module">
   navigator.serviceWorker.register("worker.js");
   for (let part = 0; part < 6; part++) {  // As an app does that draws itself without the network.
@@ -139,7 +145,9 @@ def test_a_trial_never_reaches_the_app_and_hidden_text_is_not_seen(tmp_path):
             with pytest.raises(driving.TimedOut):
                 driving._take(page, Step(do="see", value="Welcome"))
         app.shutdown()
-    assert seen.problems == ["the form is sent although the required `email` is empty"]
+    assert seen.problems == [
+        f"the form is sent although the required `{name}` is empty" for name in ("email", "code")
+    ]
     assert "GET /worker.js" in asked and "POST /join" not in asked
 
 
@@ -148,4 +156,4 @@ def test_without_an_app_or_a_browser_nothing_is_verified(site, monkeypatch):
     assert "exited with 3" in reason and reason.endswith("output: no such script")
     monkeypatch.setenv("AGENTIX_BROWSER", "no-such-browser")
     state = browser(site)
-    assert state["verdict"] == "UNVERIFIED" and "no Chrome" in state["reason"]
+    assert state["verdict"] == "UNVERIFIED" and "no-such-browser" in state["reason"]

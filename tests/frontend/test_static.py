@@ -95,6 +95,10 @@ def test_components_and_templates(site):
     assert "lost `required`" in jsx('"email" required', '"email" required={false}')[0]
     assert jsx(COUNTRY, '<Combobox id="country" name="country" required options={all} />') == []
     assert jsx(EMAIL, '<input id="email" {...register("email")} />') == []
+    assert jsx('name="email"', 'registration={register("email")}') == []
+    site.write("Hooked.jsx", '<input {...register("mail", { required: true })} />')
+    site.commit()
+    assert "`mail` lost `required`" in after(site, "Hooked.jsx", ", { required: true }", "")[0]
     conditional = '"email" {% if strict %}required{% endif %}'
     assert after(site, "index.html", '"email" required', conditional) == []
     site.write("login.html", '<form><input name="csrf">\n{{ if .error }}{{ end }}</form>')
@@ -145,6 +149,7 @@ def test_a_remembered_property_may_move_but_not_go(site):
     site.replace("style.css", " z-index", " /* lifted: yes */ z-index")
     site.git("commit", "-qam", "Explain", "--no-verify")
     assert after(site, "style.css", " z-index: 2;", "", "styles")[0].startswith("fails style.css")
+    assert after(site, "style.css", ".primary", "button.main", "styles") == []
     site.write("layers.scss", ".primary { z-index: 2; }\n")
     assert after(site, "style.css", " z-index: 2;", "", "styles") == []
 

@@ -79,10 +79,15 @@ def _control(element: Element, labels: dict[str, Element], ids: dict[str, Elemen
     listed = ids.get(attribute("list") or attribute("aria-controls") or "\0", element)
     # A browser does not validate a hidden input, whatever it says.
     required = "required" in element.attributes and kind != "hidden"
+    # As react-hook-form has it: `{...register("email", { required: true })}`, or `rules={...}`.
+    given = element.attributes.items()
+    rules = " ".join(v for key, v in given if key in (SPREAD, "rules") or "register(" in v)
+    required = required or bool(re.search(r"\brequired ?:(?! ?false)", rules))
+    registered = re.search(r"""\bregister\(\s*["']([^"']+)""", rules)
     bound = filter(None, map(attribute, ("value", "checked", "onchange", "placeholder")))
     return Control(
         *(element.tag, element.line, element.end_line, form_around(element)),
-        name=attribute("name", ""),
+        name=attribute("name", registered[1] if registered else ""),
         id=attribute("id", ""),
         label=named or (_words(label) if label else ""),
         type=kind,

@@ -81,6 +81,8 @@ def accept(workspace: Workspace, names: tuple[str, ...], *, by_person: bool) -> 
             "Only a person can accept a baseline. Ask the user to run this in a terminal."
         )
     visits = {visit.name: visit for visit in listed(workspace).items}
+    dropped = set(_dropped(workspace)).intersection(names)
+    names = tuple(name for name in names if name not in dropped)
     for name in names:
         if name not in visits or visits[name].result != (
             _digest(workspace, name, "result") or None
@@ -92,11 +94,26 @@ def accept(workspace: Workspace, names: tuple[str, ...], *, by_person: bool) -> 
         files.replace(_controls_file(workspace, name), json.dumps(visits[name].controls).encode())
         entry = ledger.Entry("browser", Verdict.SKIP, name, "a new baseline", visits[name].result)
         ledger.write(workspace, entry._replace(override="a person accepted it"))
+    for name in dropped:  # Its baseline stays, for branches that still have the page.
+        files.remove(picture(workspace, name, "result"))
+        entry = ledger.Entry("browser", Verdict.SKIP, name, "it is no longer visited")
+        ledger.write(workspace, entry._replace(override="a person accepted it"))
     return listed(workspace)
+
+
+def _dropped(workspace: Workspace) -> list[str]:
+    """What has a baseline and was visited in this worktree, but is declared no more."""
+    settings = workspace.settings.frontend
+    names = {name.partition(".")[0] for name in files.names(workspace.project.path("screens"))}
+    names -= {each.name for each in (*settings.pages, *settings.flows)}
+    return sorted(n for n in names if _digest(workspace, n) and _digest(workspace, n, "result"))
 
 
 def judge(case: Case) -> Judgement:
     workspace, settings = case.workspace, case.workspace.settings.frontend
+    if dropped := " ".join(_dropped(workspace)):
+        reason = f"agentix.toml no longer declares {dropped}. If that is meant, a person can run "
+        return Judgement(Verdict.UNVERIFIED, f"{reason}`agentix baseline accept {dropped}`.")
     if not (paths := {each.name: each.path for each in (*settings.pages, *settings.flows)}):
         return skipped("agentix.toml declares no page or flow")
     (id, report), visits = last(workspace), listed(workspace).items

@@ -120,6 +120,8 @@ def _losses(old: "Control", placed: Placed) -> Iterator[Finding]:
     # Another component may supply these itself, where the change does not show it.
     hidden = new.is_component and new.tag != old.tag
     lost = {}
+    if old.spreads and new.spreads and old.required and not new.required:
+        lost["`required`"] = True  # A schema may have taken it over.
     if not new.spreads:
         for fact, minor in (("required", False), ("name", False), ("pattern", hidden)):
             if getattr(old, fact) and not getattr(new, fact):

@@ -42,6 +42,8 @@ class Seen(NamedTuple):
 def launched(port: int) -> Iterator[Browser]:
     chosen = os.environ.get("AGENTIX_BROWSER")
     if not (path := next(filter(None, map(shutil.which, [chosen] if chosen else _BROWSERS)), None)):
+        if chosen:
+            raise Missing(f"AGENTIX_BROWSER is {chosen}, which is no program.")
         raise Missing("no Chrome, Chromium or Edge was found. Install one, or set AGENTIX_BROWSER.")
     # All but the app's own address, redirects too, goes to a proxy of ours that accepts nothing.
     with socket.socket() as closed, sync_playwright() as playwright:

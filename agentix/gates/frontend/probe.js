@@ -41,7 +41,8 @@
     // True where the browser itself stopped the submit, or there is none to try.
     async submitWithout(index) {
       const empty = all()[index], form = empty?.form;
-      const button = empty && required(empty) && submit(empty);
+      const button = form && required(empty) &&
+        (submit(empty) ?? [...form.elements].findLast((e) => e.type === "button"));
       if (!button) return true;
       for (const e of all()) {
         if (e.form === form && (e.type !== "radio" || e.name !== empty.name)) set(e, e !== empty);

@@ -1,6 +1,6 @@
 """Which changes and projects the front-end gates apply to. Every commit asks, so it is cheap."""
 
-from agentix import git
+from agentix import files, git
 from agentix.checks.paths import is_test
 from agentix.code import web
 from agentix.gates import kinds
@@ -46,4 +46,7 @@ def is_touched(case: Case) -> bool:
 
 def has_visits(case: Case) -> bool:
     settings = case.workspace.settings.frontend
-    return bool(settings.pages or settings.flows)
+    # Screenshots keep the gate listed, or deleting the last page would silence it.
+    return bool(
+        settings.pages or settings.flows or files.names(case.workspace.project.path("screens"))
+    )

@@ -59,16 +59,25 @@ def _forgotten(case: Case, earlier: list[FileChange], files: list[FileChange]) -
         had = {name for name, _ in _written(file.old_text)}
         if not (relevant := [row for row in rows if row[2] & had]):
             continue
-        everywhere = {key for each in files for key in _styles(each.path, each.new_text)}
         anchored = store.rows("SELECT node_id FROM anchor WHERE path = ?", file.old_path)
-        gone = sorted(_styles(file.old_path, file.old_text).keys() - everywhere)
+        gone = _gone(file, files)
         for (selector, _, name), (id, text, names) in product(gone, relevant):
             if name in names and _asks_for(text, selector, name, (id,) in anchored):
                 yield Finding(
                     f'`{selector}` lost `{name}`, against "{" ".join(text.split())[:200]}" (memory '
-                    f"{id}). If that has changed, a person can run `agentix memory supersede`.",
+                    f"{id}). If that has changed, a person can run `agentix memory forget {id}`.",
                     file.path,
                 )
+
+
+def _gone(file: FileChange, files: list[FileChange]) -> list[_Key]:
+    """Not what moved to another file, nor what a renamed selector still has."""
+    before = {key for each in files for key in _styles(each.old_path, each.old_text)}
+    now = {key: v[0] for each in files for key, v in _styles(each.path, each.new_text).items()}
+    selectors = {key[0] for key in now} - {key[0] for key in before}
+    renamed = {(*key[1:], value) for key, value in now.items() if key[0] in selectors}
+    old = _styles(file.old_path, file.old_text)
+    return sorted(key for key in old.keys() - now.keys() if (*key[1:], old[key][0]) not in renamed)
 
 
 def _properties_in(text: str) -> set[str]:

@@ -25,6 +25,8 @@ _NOISE = 24  # Of 255 in a channel, as antialiasing differs.
 
 def run(workspace: Workspace, present: Snapshot) -> None:
     settings, store, visits, missing = workspace.settings.frontend, workspace.store, [], ""
+    if not (settings.pages or settings.flows):
+        return
     try:
         if not (find_spec("playwright") and find_spec("PIL")):
             raise Missing("Playwright is missing. Install agentix with its `browser` extra.")
