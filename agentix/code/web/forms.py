@@ -82,8 +82,8 @@ def _control(element: Element, labels: dict[str, Element], ids: dict[str, Elemen
     # As react-hook-form has it: `{...register("email", { required: true })}`, or `rules={...}`.
     given = element.attributes.items()
     rules = " ".join(v for key, v in given if key in (SPREAD, "rules") or "register(" in v)
-    required = required or bool(re.search(r"\brequired ?:(?! ?false)", rules))
-    registered = re.search(r"""\bregister\(\s*["']([^"']+)""", rules)
+    required = required or bool(rules and re.search(r"\brequired ?:(?! ?false)", rules))
+    registered = re.search(r"""\bregister\(\s*["']([^"']+)""", rules) if rules else None
     bound = filter(None, map(attribute, ("value", "checked", "onchange", "placeholder")))
     return Control(
         *(element.tag, element.line, element.end_line, form_around(element)),
