@@ -118,7 +118,7 @@ def _gaps(graph: Graph, path: str) -> list[str]:
         return [f"{path} is configuration, whose effects imports do not show"]
     if not languages.name_of(path):
         if path.endswith(web.STYLES):
-            return [f"{path} also styles markup whose class names are made at run time"]
+            return [f"{path} may also style markup that a script makes, which is not followed"]
         traced = path in graph.importers or file_roles.is_document(path)
         return [] if traced else [f"{path} is not in a language that is parsed"]
     gaps = [gap for gap in graph.gaps if family(gap.path) == family(path)]

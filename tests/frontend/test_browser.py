@@ -113,7 +113,9 @@ SENDS = """<!doctype html>
 <template><form novalidate onsubmit="fetch('/join', { method: 'POST' }); return false">
 <label>Email <input name="email" required></label><button>Join</button></form>
 <form><label>Code <input name="code" required></label>
-<button type="button" onclick="form.submit()">Go</button></form></template>
+<button type="button" onclick="form.submit()">Go</button></form>
+<form novalidate onsubmit="fetch('/index.html?q=' + q.value); return false">
+<label>Find <input name="q" required></label><button>Find</button></form></template>
 <script type="module">
   navigator.serviceWorker.register("worker.js");
   for (let part = 0; part < 6; part++) {  // As an app does that draws itself without the network.
@@ -146,7 +148,8 @@ def test_a_trial_never_reaches_the_app_and_hidden_text_is_not_seen(tmp_path):
                 driving._take(page, Step(do="see", value="Welcome"))
         app.shutdown()
     assert seen.problems == [
-        f"the form is sent although the required `{name}` is empty" for name in ("email", "code")
+        f"the form is sent although the required `{name}` is empty"
+        for name in ("email", "code", "q")
     ]
     assert "GET /worker.js" in asked and "POST /join" not in asked
 

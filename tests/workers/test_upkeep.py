@@ -23,8 +23,8 @@ def test_ninety_days_stay_bounded_and_the_store_shrinks(repo, monkeypatch):
     repo.configure(retention={"activity_days": 10, "backups": 2})
     output = "ok line of output\n" * 280_000
     sizes = []
+    repo.capture(failing_run(), edit(), passing_run())  # pydantic cannot load on a frozen clock.
     with freeze_time(tick=True) as clock:
-        repo.capture(failing_run(), edit(), passing_run())
         for _ in range(30):
             repo.capture({**passing_run(), "output": output})
             run_upkeep(repo)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.resources import files
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import Browser, Error, Page, Request, Route, sync_playwright
 from playwright.sync_api import TimeoutError as TimedOut
@@ -133,24 +133,27 @@ def _take(page: Page, step: "Step") -> None:
         getattr(target, "select_option" if step.do == "select" else step.do)(step.value)
 
 
-def _submits(request: Request) -> bool:
-    return request.is_navigation_request() or request.method != "GET"
-
-
 def _try_controls(page: Page, problems: list[str]) -> dict[str, list[str]]:
     """What a trial submits never reaches the app."""
     sent: list[str] = []
+    probe = page.evaluate_handle(_PROBE)
+    controls = probe.evaluate("p => p.controls()")
+    left_empty: set[tuple[str, str]] = set()
+
+    def submits(request: Request) -> bool:
+        """A page also GETs what it shows, so that counts only if it carries the empty field."""
+        query = parse_qsl(urlsplit(request.url).query, keep_blank_values=True)
+        sends = request.method != "GET" or not left_empty.isdisjoint(query)
+        return sends or request.is_navigation_request()
 
     def hold(route: Route) -> None:
-        if _submits(route.request):
+        if submits(route.request):
             route.fulfill(status=204)
         else:
             route.continue_()
 
     page.context.route("**/*", hold)  # A service worker's requests are not the page's.
-    page.on("request", lambda request: sent.append(request.url) if _submits(request) else None)
-    probe = page.evaluate_handle(_PROBE)
-    controls = probe.evaluate("p => p.controls()")
+    page.on("request", lambda request: sent.append(request.url) if submits(request) else None)
     for index, control in enumerate(controls):
         name, works = control["name"], control["focusable"]
         if not control["labelled"]:
@@ -167,9 +170,10 @@ def _try_controls(page: Page, problems: list[str]) -> dict[str, list[str]]:
             problems.append(f"the control `{name}` does not work by keyboard")
     for index, control in enumerate(controls):
         sent.clear()
+        left_empty = {(control["name"], "")}
         if not probe.evaluate("(p, i) => p.submitWithout(i)", index):
             with suppress(TimedOut):  # The page's own script stopped it.
-                page.wait_for_event("request", _submits, timeout=_SUBMIT_MS)
+                page.wait_for_event("request", submits, timeout=_SUBMIT_MS)
             if sent:
                 problems.append(
                     f"the form is sent although the required `{control['name']}` is empty"
