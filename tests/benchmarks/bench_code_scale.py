@@ -3,8 +3,10 @@
 import shutil
 import time
 from contextlib import closing
+from statistics import fmean
 from typing import NamedTuple
 
+from agentix.store import cache
 from tests.benchmarks import tenfold
 from tests.benchmarks.bench_code import EDITED, add_function
 from tests.benchmarks.measure import report
@@ -35,8 +37,13 @@ def cost(repo, *arguments):
     return Cost(time.perf_counter() - start, *used)
 
 
-def costs(repo):
-    """Of the quicker of two runs, but for the cold index."""
+def costs(repo, copies):
+    """Of the quicker of two runs. The cold index is the mean over as many files at either size,
+    since one short run says more of the machine's moment than of growth."""
+
+    def cold(_):
+        cache.delete(repo.project.cache("code.db"))
+        return cost(repo, "index")
 
     def saved(number):
         add_function(repo, f"added_{number}")
@@ -47,7 +54,7 @@ def costs(repo):
         return cost(repo, "index")
 
     return {
-        "cold index": cost(repo, "index"),
+        "cold index": Cost(*map(fmean, zip(*map(cold, range(10 // copies)), strict=True))),
         "one changed file": min(map(saved, range(2))),
         "one new file": min(map(added, range(2))),
         "no change": min(cost(repo, "index") for _ in range(2)),
@@ -65,7 +72,7 @@ def run(scratch):
                 ignore = shutil.ignore_patterns(".git")
                 shutil.copytree(scratch / "1", repo.root / f"copy{number}", True, ignore)
             repo.git("add", "-A")
-            figures.append(costs(repo))
+            figures.append(costs(repo, copies))
     for name, one in figures[0].items():
         ten = figures[1][name]
         note = ", ".join(
