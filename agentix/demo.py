@@ -34,6 +34,7 @@ class CartTest(unittest.TestCase):
         self.assertEqual(total([10, 20], discount=5), 25)
 """
 _BURST = 5000
+_CATCH_SECONDS = 2
 
 
 class Story(NamedTuple):
@@ -66,7 +67,8 @@ class Shop:
     """A small project with one bug, and Claude Code's part played through the installed hook."""
 
     def __init__(self, folder: Path, tell: Callable[[str], None]) -> None:
-        self.root, self._tell, self._calls = folder.resolve() / "shop", tell, 0
+        self.root, self._tell = folder.resolve() / "shop", tell
+        self._calls = self._sent = 0
         own = ("AGENTIX_", "CLAUDE_", *person.HOST_VARIABLES)
         self._env = {k: v for k, v in git.clean_environment().items() if not k.startswith(own)}
         self._env |= {"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase()}
@@ -98,17 +100,9 @@ class Shop:
         return str(cure["id"])
 
     def kill_a_worker(self) -> int:
-        self._tell(f"\n3. {_BURST:,} more events, and a worker killed in the middle of them.")
-        reads = (
-            {"host": "demo", "session": "burst", "id": n, "type": "read", "path": f"file{n}.py"}
-            for n in range(_BURST)
-        )
-        self.agentix("queue", "pause")
-        self.agentix("capture", "-", stdin="\n".join(map(json.dumps, reads)))
+        self._tell("\n3. Thousands more events, and a worker killed in the middle of them.")
         with Workspace(self.project) as workspace:
-            control.resume(workspace.store)
-            doorbell.ring(self.project)
-            lease = _wait(lambda: _kill_a_holder(workspace), "a busy worker", pause=0)
+            lease = _wait(lambda: self._interrupt_a_burst(workspace), "a busy worker")
             self._tell(
                 f"   SIGKILL to {lease.worker.partition('/')[2]}, holding {lease.jobs} jobs under "
                 f"token {lease.token}."
@@ -117,9 +111,9 @@ class Shop:
             store = workspace.store
             again = store.value("SELECT count(*) FROM attempt")
             seen = store.value("SELECT sum(count) FROM observation WHERE session = 'burst'")
-        if seen != _BURST or counts["dead"]:
+        if seen != self._sent or counts["dead"]:
             raise AgentixError(
-                f"The demo lost or doubled work: {seen} of {_BURST} events took effect."
+                f"The demo lost or doubled work: {seen} of {self._sent} events took effect."
             )
         self._tell(f"   {again} jobs were delivered again. {seen:,} events took effect, each once.")
         return int(again)
@@ -140,6 +134,22 @@ class Shop:
                 f"The demo's `agentix {arguments[0]}` failed: {done.stdout}{done.stderr}"
             )
         return dict(json.loads(done.stdout))
+
+    def _interrupt_a_burst(self, workspace: Workspace) -> statistics.HeldLease | None:
+        """None if the workers were through before one could be caught."""
+        reads = (
+            {"host": "demo", "session": "burst", "id": n, "type": "read", "path": f"file{n}.py"}
+            for n in range(self._sent, self._sent + _BURST)
+        )
+        self._sent += _BURST
+        self.agentix("queue", "pause")
+        self.agentix("capture", "-", stdin="\n".join(map(json.dumps, reads)))
+        control.resume(workspace.store)
+        doorbell.ring(self.project)
+        lease, deadline = None, time.monotonic() + _CATCH_SECONDS
+        while not lease and time.monotonic() < deadline:
+            lease = _kill_a_holder(workspace)
+        return lease
 
     def _run_tests(self, session: str) -> str:
         self._calls += 1
@@ -180,10 +190,10 @@ def _kill_a_holder(workspace: Workspace) -> statistics.HeldLease | None:
     return None
 
 
-def _wait(find: Callable[[], T | None], what: str, pause: float = 0.05) -> T:
+def _wait(find: Callable[[], T | None], what: str) -> T:
     deadline = time.monotonic() + 30
     while not (found := find()):
         if time.monotonic() > deadline:
             raise AgentixError(f"The demo waited 30 s for {what}.")
-        time.sleep(pause)
+        time.sleep(0.05)
     return found
