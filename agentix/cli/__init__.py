@@ -20,6 +20,7 @@ _JSON_LAST = "--json goes after the whole command, as in `agentix queue status -
 
 
 def main() -> NoReturn:
+    gc.set_threshold(20_000, 3, 3)  # At Python's 700, collecting takes half of a large code query.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For what the locale has no letter.
     if "_AGENTIX_COMPLETE" in os.environ:

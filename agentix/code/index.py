@@ -83,8 +83,14 @@ class CodeIndex:
 
     def sweep(self, progress: Progress = no_progress, *, most: int | None = None) -> Indexed:
         """Bring every file that git does not ignore up to date, or the `most` recent of them."""
-        stamps = dict(self._stamps(git.listed_files(self.root)))
-        known: dict[str, str] = dict(self.cache.rows("SELECT path, stamp FROM file"))
+        from concurrent.futures import ThreadPoolExecutor  # Most hooks make no sweep.
+
+        with ThreadPoolExecutor(1) as beside:  # Git walks the folders while we look at the files.
+            listing = beside.submit(git.listed_files, self.root)
+            known: dict[str, str] = dict(self.cache.rows("SELECT path, stamp FROM file"))
+            looked = dict(self._stamps(known))
+        looked.update(self._stamps(path for path in listing.result() if path not in known))
+        stamps = {path: looked[path] for path in listing.result() if path in looked}
         return self._update(stamps, known, progress, most)
 
     def refresh(self, paths: Iterable[str]) -> Indexed:

@@ -20,6 +20,15 @@ _CONSTRUCTORS = ("__init__", "__new__", "constructor")
 _MOST_KEPT = 2000  # Of each kind of answer, as a map asks about every file.
 _IN_PACKAGES = (".go", ".java")
 _MODULES = ("module", "namespace")
+_MENTIONING = (
+    "SELECT path FROM usage WHERE instr(calls, ?1) OR instr(bases, ?1) OR instr(imports, ?1)"
+)
+# SQLite passes over the other calls of a file several times faster than Python decodes them.
+_WRITTEN = (
+    "SELECT owner.key, name.value FROM usage, json_each({}) owner, json_each(owner.value) name "
+    "WHERE usage.path = ?1 AND instr(owner.value, ?2) "
+    "AND instr('.' || name.value || '.', '.' || ?2 || '.')"
+)
 _Seen = set[tuple[str, str]]
 
 
@@ -30,6 +39,9 @@ class How(StrEnum):
     CALLS = "calls"
     IMPORTS = "imports"
     MAY_CALL = "may call"
+
+
+_COLUMNS = (("bases", How.EXTENDS), ("calls", How.CALLS))
 
 
 class Use(NamedTuple):
@@ -121,11 +133,12 @@ class References:
                 elif how is How.CALLS and self._makes(user, Target(target.path, made)):
                     yield Use(user, how)
         reachable = self._dependants(target.path)
+        # A base class, which this file imports, may call a method.
+        bases = self._graph.dependencies(target.path) if symbol.kind == "method" else {}
         names, known = [leaf], {leaf}
         for wanted in names:  # It grows by each name under which the symbol is imported.
-            sql = "SELECT path FROM usage WHERE instr(calls || bases || imports, ?)"
-            for (path,) in self._graph.index.cache.rows(sql, wanted):
-                if path not in reachable and symbol.kind != "method":
+            for (path,) in self._graph.index.cache.rows(_MENTIONING, wanted):
+                if path not in reachable and path not in bases:
                     continue
                 for alias, name, _ in self._stored("bindings", path):
                     if wanted in (name, alias) and _same(self._in_file(path, alias), target):
@@ -143,9 +156,7 @@ class References:
 
     def _calls_in(self, path: str, wanted: str, target: Target, *, may: bool) -> Iterator[Use]:
         assert target.symbol
-        for owner, name, how in self._written(path):
-            if wanted not in name or wanted not in name.split("."):
-                continue
+        for owner, name, how in self._naming(path, wanted):
             user = Target(path, self._symbols(path).get(owner))
             if _holds(target, user):
                 continue
@@ -177,9 +188,14 @@ class References:
         return _same(self._inherited(method.path, owner, leaf, set()), other)
 
     def _written(self, path: str) -> Iterator[tuple[str, str, How]]:
-        for column, how in (("bases", How.EXTENDS), ("calls", How.CALLS)):
+        for column, how in _COLUMNS:
             for owner, names in self._stored(column, path).items():
                 yield from ((owner, name, how) for name in names)
+
+    def _naming(self, path: str, part: str) -> Iterator[tuple[str, str, How]]:
+        for column, how in _COLUMNS:
+            for owner, name in self._graph.index.cache.rows(_WRITTEN.format(column), path, part):
+                yield owner, name, how
 
     def _from_file(self, path: str, name: str) -> Target | None:
         return self._lookup([path], name, set())

@@ -9,6 +9,7 @@ from agentix.memory.finding import State
 from agentix.memory.nodes import Node
 
 _WORDS_WEIGHT = 0.4
+_WORDS_AS_PROOF = 0.5  # Against a cosine. With more, projects that share a vocabulary get confused.
 _NEAR_MEANING = 0.35  # With no word in common, a lower cosine is chance.
 _BY_STATE = {State.VALIDATED: 0.05, State.SUSPECT: -0.05}
 _PINNED, _HELPFUL, _SAME_FILE, _SAME_FOLDER = 0.1, 0.1, 0.15, 0.05
@@ -27,15 +28,15 @@ class Match(NamedTuple):
         chance = min(0.3 + 0.045 * self.rivals, 0.65)
         if self.meaning is None:
             return self.complete or self.words >= 0.75 * chance
-        return self.complete or self.meaning + 0.5 * self.words >= chance
+        return self.complete or self.meaning + _WORDS_AS_PROOF * self.words >= chance
 
     @property
     def is_strong(self) -> bool:
         """Worth showing unasked: about one in twenty of another project's queries gets here."""
         if self.meaning is None:
             return self.complete or self.words >= min(0.53 + 0.072 * self.rivals, 0.85)
-        bar = min(0.53 + 0.115 * self.rivals, 1.08)
-        return self.complete or self.meaning + 0.8 * self.words >= bar
+        bar = min(0.48 + 0.076 * self.rivals, 0.905)
+        return self.complete or self.meaning + _WORDS_AS_PROOF * self.words >= bar
 
 
 def fuse(
