@@ -16,6 +16,7 @@ from agentix.checks.result import SCRIPT, Doubt, Result, Verdict
 from agentix.gates import runs, unseen
 from agentix.gates.guard.judging import judge_command
 from agentix.gates.guard.model import Decision
+from agentix.gates.installs import Installs
 from agentix.gates.plan import Check
 from agentix.gates.receipts import Ran
 from agentix.gates.runs import Run
@@ -44,6 +45,7 @@ def attempt(
     selected: tuple[str, ...],
     *,
     seconds: float,
+    installs: Installs,
     recording: "Recording | None",
     starting: Callable[[str], None],
 ) -> Attempt:
@@ -65,6 +67,9 @@ def attempt(
         if recording:  # Through the environment, which also reaches a pytest behind `make`.
             env |= recording.environment | {"PYTEST_ADDOPTS": " ".join(recording.arguments)}
             line = recording.reaching(line)
+        if own := installs.python_path(check.command, check.folder):
+            rest = env.get("PYTHONPATH") or os.environ.get("PYTHONPATH")
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, [*own, rest]))
         ran = running.run(workspace, line, timeout=seconds, check=True, env=env, recorded_as=shown)
         output = workspace.redactor.text(ran.finished.output.decode(errors="replace"))
         result, doubt = _result(check, ran, output)
@@ -125,7 +130,8 @@ def _result(check: Check, ran: running.Ran, output: str) -> tuple[Result, str]:
     doubts = [each for each in result.doubts if each in (Doubt.HIDDEN_EXIT, Doubt.CUT_OUTPUT)]
     if not own and any(step.before not in ("", "&&") for step in line):
         doubts.append(Doubt.HIDDEN_EXIT)
-    result = result._replace(sort=check.sort, doubts=tuple(doubts))
+    scope = result.scope._replace(folder=check.folder or result.scope.folder)
+    result = result._replace(sort=check.sort, scope=scope, doubts=tuple(doubts))
     if code and not result.failures and (lacking := wanting(output, code)):
         return result, f"it could not start: {lacking}"
     if code and result.verdict is Verdict.PASS:

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from agentix.checks.commands import Sort
 from agentix.checks.result import Verdict
 from agentix.gates import exclusions, plan, runs, selection, unseen
 from agentix.gates.gate import Finding, Judgement
+from agentix.gates.installs import Installs
 from agentix.gates.plan import Check
 from agentix.gates.runs import Known, Run
 from agentix.gates.selection import Changed
@@ -51,6 +53,10 @@ class Evidence:
     @cached_property
     def checks(self) -> list[Check]:
         return plan.checks(self.workspace)
+
+    @cached_property
+    def installs(self) -> Installs:
+        return Installs(self.workspace.project.root)
 
     @cached_property
     def standing(self) -> "Standing":
@@ -101,12 +107,20 @@ class Evidence:
             return f"{written[0]} was written while it ran"
         if not run.check and (missed := self._not_rebuilt(run)):
             return f"{missed} looks older than the last build, and may not have been compiled"
+        if elsewhere := self._other_copy(run):
+            return elsewhere
         if run.output:
             sql = "SELECT content FROM evidence WHERE id = ?"
             content = self.workspace.store.value(sql, run.output)
             if content is None or hashlib.sha256(content.encode()).hexdigest() != run.output:
                 return "its output as stored was altered, or has expired"
         return ""
+
+    def _other_copy(self, run: Run) -> str:
+        endings = plan.ENDINGS.get(run.result.runner, ())
+        if ".py" in endings and not run.check:  # `verify` puts the worktree's own first.
+            return self.installs.python_doubt(run.command, run.result.scope.folder)
+        return self.installs.node_doubt if ".js" in endings else ""
 
     def _not_rebuilt(self, run: Run) -> str:
         if not (ending := unseen.BUILT_BY_TIME.get(run.result.runner)):
@@ -142,7 +156,7 @@ class Evidence:
                 green.append(run)
                 red = [each for each in red if not _clears(check, run, each)]
         if red:
-            return _failed(red[-1])
+            return _failed(red[-1], self.workspace.project.root)
         if green and (proof := self._proof(check, green)):
             return Judgement(Verdict.PASS, proof, evidence=green[-1].output or green[-1].id)
         why = "only a part of what the change needs has passed" if green else why
@@ -152,7 +166,7 @@ class Evidence:
     def _proof(self, check: Check, green: list[Run]) -> str:
         if whole := [run for run in green if check.is_all_of(run)]:
             return _told(whole[-1])
-        targets = {target for run in green for target in _targets(run)}
+        targets = {target for run in green for target in _targets(check, run)}
         needed = self.needed(check) if targets else ()
         if needed and all(any(f"{p}/".startswith(f"{t}/") for t in targets) for p in needed):
             files = f"{len(needed)} affected test file" + "s" * (len(needed) > 1)
@@ -164,7 +178,8 @@ class Evidence:
         result = run.result
         sound = result.complete and not (run.doubt or result.doubts) and run.at > self.known.gap_at
         whole = check.is_all_of(run) and not check.left_out_by(run)
-        return sound and whole and result.verdict in (Verdict.PASS, Verdict.FAIL)
+        told = result.verdict in (Verdict.PASS, Verdict.FAIL)
+        return sound and whole and told and not self._other_copy(run)
 
     @cached_property
     def _ignored(self) -> dict[str, float]:
@@ -192,21 +207,25 @@ def _clears(check: Check, green: Run, red: Run) -> bool:
     )
 
 
-def _targets(run: Run) -> tuple[str, ...]:
+def _targets(check: Check, run: Run) -> tuple[str, ...]:
+    """From the root."""
     targets, filters, folder = run.result.scope
-    return run.selected if run.check else () if filters or folder else targets
+    if run.check or filters or folder != check.folder:
+        return run.selected
+    return tuple(os.path.join(folder, target) for target in targets)
 
 
 def _told(run: Run) -> str:
     return results.summary(run.result).replace(f" {run.result.verdict}", "", 1)
 
 
-def _failed(run: Run) -> Judgement:
+def _failed(run: Run, root: str) -> Judgement:
     findings = []
     for failure in run.result.failures:
         path, _, line = failure.place.partition(":")
         name = "" if failure.test == path else f"{failure.test.removeprefix(f'{path}::')}: "
         error = failure.error.partition("\n")[0][:200]
+        path = path and os.path.join(run.result.scope.folder, path).removeprefix(f"{root}/")
         findings.append(Finding(f"{name}{error}", path, int(line) if line.isdigit() else 0))
     reason = _told(run) if findings else f"`{run.check or run.command}` failed"
     return Judgement(Verdict.FAIL, reason, tuple(findings), run.output or run.id)

@@ -5,23 +5,31 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatch
 
-from agentix import files
+from agentix.gates.detection import Folder
 from agentix.gates.plan import Check
 from agentix.project import Project
 
-_SETTINGS = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+PYTEST_SETTINGS = (
+    "pytest.toml",
+    "pytest.ini",
+    ".pytest.ini",
+    "pyproject.toml",
+    "tox.ini",
+    "setup.cfg",
+)
 _WORD = r"[^\s,\"'\[\]]+"
 
 
 def may_leave_out(project: Project, check: Check, tests: Sequence[str]) -> bool:
     if check.runner != "pytest" or not tests:
         return False
-    texts = (files.read(os.path.join(project.root, name)) or b"" for name in _SETTINGS)
-    text = f"{check.command}\n" + b"\n".join(texts).decode(errors="replace")
+    settings = Folder(project.root, check.folder).text(*PYTEST_SETTINGS)
+    text = f"{check.command}\n{settings.decode(errors='replace')}"
     wanted = [] if check.targets else _listed(text, "testpaths")
     unwanted = re.findall(rf"--ignore(?:-glob)?[=\s,\"']+({_WORD})", text)
     unwanted += [each for name in _listed(text, "norecursedirs") for each in (name, f"*/{name}")]
-    return any(_under(path, unwanted) or (wanted and not _under(path, wanted)) for path in tests)
+    paths = check.from_folder(tests)
+    return any(_under(path, unwanted) or (wanted and not _under(path, wanted)) for path in paths)
 
 
 def _listed(text: str, key: str) -> list[str]:

@@ -90,8 +90,8 @@ def tests_for(
             graph, [*compared, *changes.of_targets(graph, changed.whole, "")]
         )
         red = [run.result for run in earlier if run.result.verdict is Verdict.FAIL]
-        by_name = {n: p for p in graph.tests for n in (p, p.removesuffix(".py").replace("/", "."))}
-        failing = {_file_of(failure, by_name) for result in red for failure in result.failures}
+        by_name = {each: _by_name(graph.tests, each) for each in {r.scope.folder for r in red}}
+        failing = {_file_of(each, by_name[r.scope.folder]) for r in red for each in r.failures}
     unplaced = "" in failing or not all(
         r.failures and len(r.failures) >= (r.failed or 0) for r in red
     )
@@ -106,6 +106,13 @@ def dependencies(workspace: Workspace, tests: Sequence[str]) -> dict[str, list[s
     present = [path for path in tests if os.path.isfile(os.path.join(root, path))]
     found = affected.dependencies(workspace, present)
     return {path: sorted(found.get(path, ())) for path in tests}
+
+
+def _by_name(tests: Iterable[str], folder: str) -> dict[str, str]:
+    """Test files as a runner that started in `folder` may call them."""
+    start = os.path.join(folder, "")
+    inside = {path.removeprefix(start): path for path in tests if path.startswith(start)}
+    return inside | {name.removesuffix(".py").replace("/", "."): p for name, p in inside.items()}
 
 
 def _file_of(failure: Failure, by_name: dict[str, str]) -> str:

@@ -45,7 +45,14 @@ def verify(
     ]
     drop_stale_bytecode(project)
     with _recording(workspace, notes) if record else nullcontext() as recording:
-        run = partial(attempt, workspace, seconds=seconds, recording=recording, starting=starting)
+        run = partial(
+            attempt,
+            workspace,
+            seconds=seconds,
+            installs=before.installs,
+            recording=recording,
+            starting=starting,
+        )
         attempts = []
         for check, selected in wanted:
             made = run(check, selected)

@@ -147,7 +147,8 @@ def test_a_script_is_read_by_its_output(shop):
         ("pytest -x tests/", "pytest -x tests/test_a.py"),
         ("python -m unittest", "python -m unittest -v tests/test_a.py other/test_b.py"),
         ("python -m unittest discover -s tests", "python -m unittest discover -s tests -v"),
-        ("cd tests && pytest", "cd tests && pytest"),
+        ("cd tests && pytest", "cd tests && pytest test_a.py"),
+        ("cd tests && cd .. && pytest", "cd tests && cd .. && pytest"),
         ("make test", "make test"),
     ],
 )

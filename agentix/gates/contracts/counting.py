@@ -45,8 +45,9 @@ def catch_up(workspace: Workspace, book: Book, runs: Iterable[Run]) -> list[Tall
 
 def scope_of(run: Run) -> Callable[[str], bool]:
     """Whether the run was asked for the test with some id."""
-    given, folder = run.selected or run.result.scope.targets, run.result.scope.folder
-    targets = {os.path.join(folder, t).rstrip("/") for t in given or [""] if folder} or set(given)
+    given, _, folder = run.result.scope
+    placed = (os.path.join(folder, each).rstrip("/") for each in given or [""])
+    targets = set(run.selected or (placed if folder else given))
     endings = ENDINGS.get(run.result.runner, ())
 
     def holds(id: str) -> bool:
