@@ -145,6 +145,7 @@ def test_calls_and_bases(path, owner, calls, bases):
     [
         ("a.ts", "interface A {\n  <T>(a: T): B<T>\n  // Or:\n  <T>(): T[]\n  <T>(b: T): T\n}\n"),
         ("a.ts", "export type * from './b'\nexport type * as c from './c'\n\n\n\n\n"),
+        ("a.ts", "const a = f<typeof import('./b')>()\n\n\n\n\n\n"),
         ("a.tsx", 'const a = <a href="/?b=1&c_d=2" />\n\n\n\n\n\n'),
     ],
 )

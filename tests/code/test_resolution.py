@@ -79,6 +79,18 @@ def test_a_renamed_package_among_many_is_resolved_again(project):
     assert graph_of(repo).imports["app.js"] == ["p1/index.js"]
 
 
+def test_a_name_that_no_manifest_declares_may_be_an_alias(project):
+    repo = project({
+        "package.json": '{"devDependencies": {"vitest": "4", "@types/estree": "1"}}',
+        "src/utils/sum.js": "",
+        "alias.test.js": "import 'utils/sum.js'",
+        "other.test.js": "import 'vitest/config'; import 'node:test'; import 'fs'; import 'estree'",
+    })  # fmt: skip
+    assert affected(repo.workspace, ["src/utils/sum.js"]).tests == ["alias.test.js"]
+    repo.replace("package.json", "@types/estree", "utils")
+    assert affected(repo.workspace, ["src/utils/sum.js"]).tests == ["other.test.js"]
+
+
 def test_typescript(project):
     app = """import a from "./a.js";
 import { b } from "./folder";
@@ -93,7 +105,7 @@ import gone from "@/gone";
 require(name);
 """
     ui = {"name": "@shop/ui", "exports": {".": {"import": "./dist/main.js"}, "./*": "./src/*.tsx"}}
-    web = {"imports": {"#f": "./src/f.cjs"}, "devDependencies": {"vitest": "1"}}
+    web = {"imports": {"#f": "./src/f.cjs"}, "devDependencies": {"vitest": "1", "react": "1"}}
     empty = "a.ts folder/index.tsx c.ts style.css f.cjs".split()
     repo = project({
         **{f"web/src/{name}": "" for name in empty},

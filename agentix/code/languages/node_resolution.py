@@ -17,6 +17,15 @@ _COMPILED_FROM = {
 }
 _BUILD_FOLDER = r"^(?:\./)?(?:dist|lib|build|out)/(?:(?:esm|cjs|es|types)/)?"
 _MAX_EXTENDS = 8
+_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+# Without the retired `constants` and `domain`, which are more often a project's own folders.
+_BUILT_IN = frozenset(
+    "assert assert/strict async_hooks buffer bun child_process cluster console crypto dgram "
+    "diagnostics_channel dns dns/promises events fs fs/promises http http2 https inspector module "
+    "net os path path/posix path/win32 perf_hooks process punycode querystring readline "
+    "readline/promises repl stream stream/consumers stream/promises stream/web string_decoder "
+    "timers timers/promises tls tty url util util/types v8 vm wasi worker_threads zlib".split()
+)
 _Table = dict[str, Any]
 
 
@@ -29,7 +38,29 @@ def resolve(layout: Layout, folder: str, wanted: Import) -> Link | None:
     for base in candidates:
         if found := layout.once(file_at, base):
             return Link((found,), wanted.name)
-    return None if ours else EXTERNAL
+    return EXTERNAL if not ours and _is_outside(layout, specifier) else None
+
+
+def _is_outside(layout: Layout, specifier: str) -> bool:
+    """Any other bare name may be an alias, which the settings of a runner or bundler compute."""
+    name, declared = _package_name(specifier), layout.once(_declared)
+    typed = "@types/" + name.removeprefix("@").replace("/", "__")
+    return ":" in name or specifier in _BUILT_IN or name in declared or typed in declared
+
+
+def _declared(layout: Layout) -> set[str]:
+    """In any manifest, as a workspace installs them side by side."""
+    names = {
+        name
+        for manifest in layout.named("package.json")
+        for key in _DEPENDENCIES
+        for name in layout.setting(manifest, key, default=_Table())
+    }
+    return names | {"@jest/globals"}  # It comes with Jest.
+
+
+def _package_name(specifier: str) -> str:
+    return "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
 
 
 def _candidates(layout: Layout, folder: str, specifier: str) -> tuple[bool, list[str]]:
@@ -41,7 +72,7 @@ def _candidates(layout: Layout, folder: str, specifier: str) -> tuple[bool, list
         targets = _matched(table, specifier)
         ours |= bool(targets) and "*" not in table and "node_modules" not in str(targets)
         found += [join(base, target) for target in targets]
-    name = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
+    name = _package_name(specifier)
     for manifest in layout.once(_packages).get(name, []):
         ours = True
         found += _entries(layout, manifest, "." + specifier.removeprefix(name))

@@ -30,6 +30,8 @@ def _mended(source: bytes) -> bytes:
     source = re.sub(
         rb"export type \*(?: as \w+)?", lambda m: b"export type{}".ljust(len(m[0])), source
     )
+    # It also takes a call's `<typeof import("x")>` for a comparison.
+    source = re.sub(rb"<typeof import\([^()\n]*\)>(?=\()", lambda m: b" " * len(m[0]), source)
     lines, ended = source.split(b"\n"), False
     for number, line in enumerate(lines):
         code = line.partition(b"//")[0].strip()
