@@ -84,14 +84,10 @@ def save_first(event: Event) -> str:
     label = f"before {headline(event.activity)}"
     seconds = event.raw.at + _POINT_SECONDS - time.time()
     try:
-        point = points.create(event.workspace, label, kind=points.Kind.AUTOMATIC, seconds=seconds)
+        told = points.before_loss(event.workspace, label, seconds)
     except Exception as error:  # Whatever fails here, the guard must still ask.
-        told = f"No restore point could be made ({event.workspace.redactor.text(str(error))})."
-    else:
-        told = (
-            f"Restore point {point.id} has the files as they are, but for ignored and private ones."
-        )
-    return told
+        told = f"No restore point could be made ({error})."
+    return event.workspace.redactor.text(told)
 
 
 def _reaches(project: projects.Project, effect: "Effect", leased: str) -> bool:

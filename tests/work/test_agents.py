@@ -61,6 +61,14 @@ def test_a_point_is_made_before_a_destructive_command(repo):
     assert (repo.root / "cart.py").read_text() == "unsaved"
 
 
+def test_the_question_names_what_the_point_could_not_take(repo):
+    repo.configure(work={"restore_file_megabytes": 1})
+    repo.write("data.csv", "1,2\n" * 300_000)
+    agent = repo.agent()
+    answer = agent.answer("PreToolUse", **agent.call("Bash", command="git clean -fd"))
+    assert "It also lacks 'data.csv' (too large)." in str(answer["hookSpecificOutput"].values())
+
+
 def test_a_point_is_made_when_an_approved_command_goes_ahead(repo):
     agent = repo.agent()
     call = {**agent.call("Bash", command="git clean -fd"), "permission_mode": "dontAsk"}
@@ -87,19 +95,22 @@ def test_waiting_ends_with_work_or_with_a_pause(repo):
 
 
 RACER = """
-import os, signal, sys, time
-from agentix.errors import Refused
+import glob, os, signal, sys, time
 from agentix.work.board import claims, waiting
 from agentix.work.board.model import Claim
 from agentix.workspace import Workspace
 
 here, name = Workspace.here(), sys.argv[1]
 doomed = int(name) < 4
-while here.store.value("SELECT count(*) FROM task WHERE state <> 'blocked'"):
+while left := here.store.value("SELECT count(*) FROM task WHERE state <> 'blocked'"):
+    if not doomed and left < 50 and len(glob.glob("doomed-*")) < 4:
+        time.sleep(0.01)  # Leave a task for each of them, however late it starts.
+        continue
     claim = waiting.next_task(here, name, wait=0.3, seconds=0.5 if doomed else 300)
     if isinstance(claim, Claim):
         if doomed:
             print(claim.task.id, claim.token, flush=True)
+            os.mkdir(f"doomed-{name}")
             os.kill(os.getpid(), signal.SIGKILL)
         marks = [f"held-{each}" for each in (claim.task.id, *claim.paths)]
         for mark in marks:

@@ -22,6 +22,7 @@ _REFS = "refs/points/"
 _ID_LENGTH = 12
 _SHORTEST_ID = 4
 _MAX_LABEL = 200
+_MAX_NAMED = 3
 _GRACE_SECONDS = 3600  # What a capture or an apply that still runs may need.
 
 
@@ -54,6 +55,18 @@ def create(
     """Past `seconds` it gives up with a GitError."""
     vault = Vault(workspace.project, seconds)
     return save(workspace, vault, capture(workspace, vault), label, kind)
+
+
+def before_loss(workspace: Workspace, label: str, seconds: float) -> str:
+    """Make an automatic point, and say what it could not take."""
+    vault = Vault(workspace.project, seconds)
+    taken = capture(workspace, vault)
+    point = save(workspace, vault, taken, label, Kind.AUTOMATIC)
+    usual = (Why.IGNORED, Why.PRIVATE)
+    odd = [f"{path!r} ({why})" for path, why in sorted(taken.left_out.items()) if why not in usual]
+    odd[_MAX_NAMED:] = [f"{len(odd) - _MAX_NAMED} more"] if len(odd) > _MAX_NAMED else []
+    told = f"Restore point {point.id} has the files as they are, but for ignored and private ones."
+    return f"{told} It also lacks {', '.join(odd)}." if odd else told
 
 
 def save(workspace: Workspace, vault: Vault, taken: Capture, label: str, kind: Kind) -> Point:
