@@ -32,7 +32,8 @@ def _show_page(page: Page[Contract], empty: str) -> None:
 
 
 def _show_listed(page: Page[Contract]) -> None:
-    _show_page(page, "No contracts yet. `--state candidate` lists the tests that are on their way.")
+    empty = "None. A test is a candidate once it has passed, and a contract after several passes."
+    _show_page(page, empty)
 
 
 @contracts.command("list")

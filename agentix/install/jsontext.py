@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
+_STRINGS = rf"\[\n\s*{_STRING}(?:,\s*{_STRING})*\s*\]"
 _COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
 _TOKEN = re.compile(rf'{_STRING}|[{{}}\[\]]|[^\s,:{{}}\[\]"\ufeff]+')
 
@@ -117,9 +118,10 @@ def _insert(text: str, parent: _Span, depth: int, prefix: str, value: Any) -> st
     newline, plain = "\r\n" if "\r\n" in text else "\n", _blanked(_COMMENT, text)
     unit = found[1] if (found := re.search(r"\n([ \t]+)\S", plain)) else "  "
     margin = newline + unit * (depth + 1)
-    entry = (
-        margin + prefix + json.dumps(value, indent=unit, ensure_ascii=False).replace("\n", margin)
-    )
+    written = json.dumps(value, indent=unit, ensure_ascii=False)
+    # A list of strings stays on one line, as a project's formatter would want it.
+    written = re.sub(_STRINGS, lambda m: json.dumps(json.loads(m[0]), ensure_ascii=False), written)
+    entry = margin + prefix + written.replace("\n", margin)
     position = len(text[: parent.end - 1].rstrip())  # A comment stays beside what it is about.
     if not parent.children:
         entry += "" if "\n" in text[position : parent.end] else newline + unit * depth

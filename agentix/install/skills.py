@@ -51,7 +51,7 @@ def texts(hosts: Sequence[str]) -> dict[str, str]:
     """By path from the worktree's root."""
     return {
         f"{WIRING[host].skills_folder}/{name}/SKILL.md": (
-            f'---\nname: {name}\ndescription: "{description}"\n---\n{_MARK}\n\n{body}'
+            f'---\nname: {name}\ndescription: "{description}"\n---\n\n{_MARK}\n\n{body}'
         )
         for host in hosts
         for name, (description, body) in _SKILLS.items()

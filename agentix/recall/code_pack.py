@@ -16,6 +16,7 @@ from agentix.code.graph import Graph, Target
 from agentix.code.index import CodeIndex
 from agentix.code.reading import Reading
 from agentix.code.references import How, References, Use
+from agentix.code.symbols import CALLABLE
 from agentix.errors import Status
 from agentix.memory import nodes
 from agentix.memory.visibility import Visible, visible
@@ -195,12 +196,10 @@ def _sections(facts: _Facts) -> Iterator[_Section]:
     known = [f"[{k.id} {k.kind}, {k.state}] {k.title}" for k in facts.knowledge]
     yield _Section("Knowledge", known, "nodes", f"agentix why {quoted}", 0.08)
     for test in [test for test in facts.tests if test != target.path][:1]:
-        users = [
-            use.target for use in facts.consumers if use.target.path == test and use.target.symbol
-        ]
-        if users:
-            parts = (_source(facts, user) for user in dict.fromkeys(users))
+        if (users := _cases(facts, test)) or target.symbol:
+            parts = (_source(facts, user) for user in users)
             cases = ["\n".join([f"# {name}", *lines]) for name, lines, _ in parts]
+            cases = cases or ["None of its tests names the target or a caller of it."]
             yield _Section(f"Main test: {test}", cases, "tests", f"cat {shlex.quote(test)}", 0.2)
         else:
             title, source, command = _source(facts, Target(test))
@@ -218,6 +217,24 @@ def _sections(facts: _Facts) -> Iterator[_Section]:
         yield _Section(
             "Outline", outline, "symbols", f"agentix code symbols {shlex.quote(target.path)}", 0.04
         )
+
+
+def _cases(facts: _Facts, test: str) -> list[Target]:
+    """The file's tests that use the target, or else those that name it or what uses it."""
+    users = dict.fromkeys(use.target for use in facts.consumers if use.target.symbol)
+    if direct := [user for user in users if user.path == test]:
+        return direct
+    lines, symbols = facts.lines(test), facts.graph.index.stored_symbols(test)
+    bodies = {
+        s: "\n".join(lines[s.start_line - 1 : s.end_line]) for s in symbols if s.kind in CALLABLE
+    }
+    for group in ([facts.target], users):
+        names = {each.symbol.name.rpartition(".")[2] for each in group if each.symbol}
+        if found := [
+            s for s, body in bodies.items() if names.intersection(re.findall(r"\w+", body))
+        ]:
+            return [Target(test, symbol) for symbol in found]
+    return []
 
 
 def _source(facts: _Facts, target: Target) -> tuple[str, list[str], str]:

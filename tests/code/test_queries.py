@@ -217,6 +217,16 @@ def test_context_gives_a_symbol_with_its_decorators(project):
     assert f"lines 4-11\n{own}" in repo.ask("code", "context", "a.py::f")["text"]
 
 
+def test_context_shows_the_tests_that_reach_a_symbol_through_its_caller(project):
+    repo = project({
+        "a.py": "def _half(): ...\ndef price(): _half()\ndef other(): ...\ndef unused(): ...\n",
+        "test_a.py": "import a\ndef test_other(): a.other()\ndef test_price(): a.price()\n",
+    })  # fmt: skip
+    text = repo.ask("code", "context", "a.py::_half")["text"]
+    assert ("test_price" in text, "test_other" in text) == (True, False)
+    assert "None of its tests names" in repo.ask("code", "context", "a.py::unused")["text"]
+
+
 def test_in_a_package_a_file_is_used_by_those_that_call_it(project):
     bodies = {"a": "func A() {}", "b": "func B() { A() }", "c": ""}
     repo = project({f"{name}.go": f"package p\n{body}" for name, body in bodies.items()})

@@ -175,6 +175,7 @@ def test_a_fix_needs_a_test_or_a_reason(repo):
     assert blocks(source, ("test_cart.py", "x = 1", "x = 1\n# checked"))
     assert blocks(source, message="Fix the total\n\nNo-Test:\n")
     assert not blocks(source, test)
+    assert not blocks(("cart.py", 'def a():\n    """Sum."""', 'def a():\n    """Total."""'))
     assert not blocks(source, message="Fix the total\n\nNo-Test: needs a card reader")
     assert not blocks(("README.md", "a", "b"))
     assert not blocks(("lib.rs", "fn a() {}", "fn b() {}\n#[cfg(test)]\nmod t {}"))

@@ -31,8 +31,11 @@ def judge(case: Case) -> Judgement:
     subject = re.sub(_COMMENT, "", case.message).strip().partition("\n")[0]
     if not calls_itself_a_fix(subject) or is_merging(case.workspace.project):
         return Judgement(Verdict.PASS)
-    sources = [f.path for f in case.change if kinds.is_source(f.path) and _alters_code(f)]
-    if not sources or any(map(_adds_to_a_test, case.change)) or _amends_a_test(case, subject):
+    if any(map(_adds_to_a_test, case.change)):
+        return Judgement(Verdict.PASS)
+    sources = (file for file in case.change if kinds.is_source(file.path))
+    altered = next((f.path for f in sources if _alters_code(f) and not _only_rewords(f)), None)
+    if not altered or _amends_a_test(case, subject):
         return Judgement(Verdict.PASS)
     if reason := re.search(_TRAILER, case.message):
         return Judgement(Verdict.PASS, f"No-Test: {reason[1].strip()}")
@@ -40,7 +43,7 @@ def judge(case: Case) -> Judgement:
         "is changed by a fix that changes no test. Add a test that fails without the fix, or "
         "end the message with a line `No-Test: <reason>`, such as the existing test that failed."
     )
-    return found([Finding(message, sources[0])])
+    return found([Finding(message, altered)])
 
 
 def calls_itself_a_fix(subject: str) -> bool:
@@ -52,6 +55,13 @@ def calls_itself_a_fix(subject: str) -> bool:
 
 def _alters_code(file: FileChange) -> bool:
     return _code(file.old_text) != _code(file.new_text)
+
+
+def _only_rewords(file: FileChange) -> bool:
+    """Docstrings, block comments and layout. This parses, so it is asked last."""
+    from agentix.code.symbols import outline_of
+
+    return outline_of(file.path, file.old_text).hash == outline_of(file.path, file.new_text).hash
 
 
 def _code(text: str) -> list[str]:
