@@ -36,7 +36,7 @@ _PROGRAMS: dict[str, tuple[str | None, Sort]] = {
     "mypy": ("mypy", Sort.TYPES),
     "tox": (None, Sort.TEST),
     "nox": (None, Sort.TEST),
-    "mocha": (None, Sort.TEST),
+    "mocha": ("mocha", Sort.TEST),
     "eslint": (None, Sort.LINT),
     "flake8": (None, Sort.LINT),
     "pyright": (None, Sort.TYPES),

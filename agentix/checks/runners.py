@@ -30,6 +30,7 @@ RUNNERS = {
     "unittest": Runner(Sort.TEST, r"Ran \d+ tests? in \d|(?:FAIL|ERROR): \w+ \([\w.]+\)"),
     "jest": Runner(Sort.TEST, r"Test Suites: .*\d total|  ● .* › "),
     "vitest": Runner(Sort.TEST, r" Test Files  \S| RUN  v\d| FAIL  \S+ > "),
+    "mocha": Runner(Sort.TEST, r"  \d+ passing \(\d+\w+\)$| Exception during run: "),
     "node": Runner(Sort.TEST, r"[#ℹ] (?:duration_ms|fail) \d|✖ failing tests:|test at \S+:\d+:\d"),
     "cargo": Runner(Sort.TEST, r"test result: \w+\. \d|error: could not compile `", False),
     "go": Runner(Sort.TEST, r'(?:ok  |FAIL)\t\S|--- FAIL: \S+ \(|\{"Time":.*"Action":', False),

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from agentix.code.recording import Recording
 
 # Inherited from the caller's shell, these would leave tests out or turn `assert` off.
-_ENVIRONMENT = {"PYTEST_ADDOPTS": "", "PYTHONOPTIMIZE": "", "NO_COLOR": "1"}
+_ENVIRONMENT = {"PYTEST_ADDOPTS": "", "PYTHONOPTIMIZE": "", "MOCHA_OPTIONS": "", "NO_COLOR": "1"}
 _PRINTERS = ("echo", "printf", "cat", "head", "tail", "true", ":", "exit")
 _SHOWN_LINES = 25
 

@@ -109,6 +109,8 @@ class Evidence:
             return f"{missed} looks older than the last build, and may not have been compiled"
         if elsewhere := self._other_copy(run):
             return elsewhere
+        if run.result.runner == "mocha" and run.result.verdict is Verdict.PASS and self._focused:
+            return f"{self._focused[0]} has a `.only`, which leaves the other tests out"
         if run.output:
             sql = "SELECT content FROM evidence WHERE id = ?"
             content = self.workspace.store.value(sql, run.output)
@@ -185,6 +187,10 @@ class Evidence:
     def _ignored(self) -> dict[str, float]:
         project = self.workspace.project
         return unseen.change_times(project, unseen.ignored_code(project))
+
+    @cached_property
+    def _focused(self) -> list[str]:
+        return exclusions.focused(self.workspace.project)
 
     @cached_property
     def _backdated(self) -> dict[str, tuple[float, float]]:

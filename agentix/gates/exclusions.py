@@ -1,11 +1,12 @@
-"""Test files that a project keeps out of its pytest run. Named outright, they would run."""
+"""Tests that a project keeps out of a run without the output saying so."""
 
 import os
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatch
 
-from agentix.gates.detection import Folder
+from agentix import git
+from agentix.gates.detection import JAVASCRIPT, Folder
 from agentix.gates.plan import Check
 from agentix.project import Project
 
@@ -21,6 +22,7 @@ _WORD = r"[^\s,\"'\[\]]+"
 
 
 def may_leave_out(project: Project, check: Check, tests: Sequence[str]) -> bool:
+    """Whether pytest's settings exclude one of these files. Named outright, it would run."""
     if check.runner != "pytest" or not tests:
         return False
     settings = Folder(project.root, check.folder).text(*PYTEST_SETTINGS)
@@ -30,6 +32,14 @@ def may_leave_out(project: Project, check: Check, tests: Sequence[str]) -> bool:
     unwanted += [each for name in _listed(text, "norecursedirs") for each in (name, f"*/{name}")]
     paths = check.from_folder(tests)
     return any(_under(path, unwanted) or (wanted and not _under(path, wanted)) for path in paths)
+
+
+def focused(project: Project) -> list[str]:
+    """The files with a `.only`, for which Mocha drops every other test of the run."""
+    only = r"^[[:space:]]*(describe|context|suite|it|specify|test)\.only\("
+    asking = ("grep", "-lzIE", "--untracked", only, "--", *(f"*{each}" for each in JAVASCRIPT))
+    paths = git.records(git.run(project.root, *asking, accept=(0, 1)))
+    return [path for path in paths if "fixtures/" not in path]
 
 
 def _listed(text: str, key: str) -> list[str]:

@@ -17,7 +17,7 @@ SORTS = (Sort.TEST, Sort.TYPES, Sort.LINT)
 # The files whose tests each runner runs.
 ENDINGS = {
     **dict.fromkeys(("pytest", "unittest"), (".py",)),
-    **dict.fromkeys(("jest", "vitest", "node"), JAVASCRIPT),
+    **dict.fromkeys(("jest", "vitest", "mocha", "node"), JAVASCRIPT),
     "go": (".go",),
     "cargo": (".rs",),
     "maven": (".java",),
@@ -61,7 +61,8 @@ class Check(NamedTuple):
         if run.check or folder != self.folder:
             return bool(run.check) and run.is_whole
         same = self._is_spelled_by(run) and "deselected" not in filters
-        return same or (not filters and set(targets) in (set(), set(self.targets)))
+        everything = not targets and self.runner != "mocha"  # It then runs only `test/*.js`.
+        return same or (not filters and (everything or set(targets) == set(self.targets)))
 
     def narrowed(self, tests: Sequence[str]) -> tuple[str, ...]:
         """Those of the test files that are its own. Empty if it cannot be narrowed to them."""

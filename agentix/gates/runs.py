@@ -27,7 +27,7 @@ MOVED = "files changed while it ran"
 _GRAVE = (Doubt.FOREIGN_OUTPUT, Doubt.EDITED_BEFORE, Doubt.EDITED_AFTER)
 # These make a runner load other code or settings than the project's, or drop `assert`.
 _REDIRECTED = (
-    r"_ADDOPTS=|PYTHONOPTIMIZE=|NODE_OPTIONS=|GOFLAGS=|python[\d.]* +-[a-zA-Z]*O"
+    r"_ADDOPTS=|PYTHONOPTIMIZE=|(?:NODE|MOCHA)_OPTIONS=|GOFLAGS=|python[\d.]* +-[a-zA-Z]*O"
     r"|PYTHONPATH=\S*(?:\.\.|(?<=[=:\"'])[/~])|pytest\b[^|;&]* (?:-c|-o)"
     r"| --(?:override-ini|noconftest|rootdir|rootDir|config|pyargs|isolated|updateSnapshot)\b"
 )

@@ -8,6 +8,8 @@ from agentix.checks import programs, runners
 from tests.support import FIXTURES
 
 NODE = ["child # 1", "throws", "slow"]
+MOCHA = ["stands alone", "cart > names the buyer", "cart > with a discount > takes it off"]
+MOCHA += ['orders > "before each" hook for "lists"']
 PYTEST = [
     f"test_x.py::{name}"
     for name in ("test_p[a/b.py]", "test_p[x]y]", "test_xp", *["T::test_sub"] * 2, "test_td")
@@ -29,6 +31,8 @@ RUNS = [
     ("ruff-syntax", "ruff check", "FAIL", ["bad.py"] * 2),
     ("mypy-syntax", "mypy bad.py", "FAIL", ["bad.py"] * 2),
     ("npm-missing", "npm run lint", "ERROR", []),
+    ("mocha-mixed", "npm test", "FAIL", MOCHA),
+    ("mocha-syntax", "npx mocha", "FAIL", ["/home/dev/shop/test/b.js"]),
     ("node-crash", "node app.js", "FAIL", ["node app.js"]),
 ]
 
@@ -73,6 +77,15 @@ def test_a_crash_keeps_its_signature_when_lines_move(command, output, error):
     [one], [moved] = (read(command, output.format(line)).failures for line in (3, 40))
     assert (one.error, one.signature) == (error, moved.signature)
     assert read(command, output.format(3), exit_code=0).verdict == "UNVERIFIED"
+
+
+def test_mocha_names_its_tests_and_a_failed_hook_leaves_the_run_incomplete():
+    result = recorded("mocha-mixed", "mocha")
+    assert (result.passed, result.failed, result.skipped, result.complete) == (2, 4, 1, False)
+    assert result.passing == ("cart > adds", "cart > with a discount > is slow")
+    assert result.skipping == ("cart > with a discount > rounds",)
+    assert (result.failures[1].place, result.failures[1].file) == ("cart.js:2", "test/cart.js")
+    assert read("mocha -g none", "  0 passing (1ms)", 0).verdict == "UNVERIFIED"
 
 
 def test_the_end_of_a_report_shows_that_node_failed():

@@ -243,3 +243,17 @@ def test_keeping_a_protected_test_from_running(shop, path, text):
     break_the_cart(protect(shop))
     shop.write(path, text)
     assert verdict(shop, "verify") == "FAIL"
+
+
+def test_a_mocha_run_that_leaves_tests_out(make_repo):
+    repo = make_repo().init()
+    repo.configure(checks={"test": "mocha test/unit"})
+    repo.write("test/unit/a.js", "it('adds', () => {})\n")
+    agent = QuickAgent(repo)
+    ran(agent, "npx mocha", "  1 passing (2ms)")
+    assert verdict(repo) == "UNVERIFIED"
+    ran(agent, "npx mocha test/unit", "  2 passing (2ms)")
+    assert verdict(repo) == "PASS"
+    repo.write("test/unit/b.js", "it.only('counts', () => {})\n")
+    ran(agent, "npx mocha test/unit", "  1 passing (2ms)")
+    assert verdict(repo) == "UNVERIFIED"
