@@ -11,6 +11,7 @@ from agentix.activity import Activity, Origin, Snapshot
 from agentix.capture import ingest
 from agentix.checks.commands import Sort
 from agentix.checks.result import Doubt, Failure, Result, Verdict
+from agentix.checks.scripts import likely_clears
 from agentix.memory import changes
 from agentix.memory import failures as filing
 from agentix.memory.changes import FileChange
@@ -229,7 +230,7 @@ def _clears(result: Result, last: Sighting) -> bool:
     failure, earlier = last.failures[0], last.check.result
     # Failures that were only counted may be any of the tests, so all of them have to pass.
     known = failure.signature or (result.verdict is Verdict.PASS and result.scope == earlier.scope)
-    return bool(known) and result.clears(failure, earlier)
+    return bool(known) and likely_clears(result, failure, earlier)
 
 
 def _by_test(result: Result) -> dict[tuple[str, ...], list[Failure]]:

@@ -7,6 +7,7 @@ from agentix.activity import Origin
 from agentix.capture import ingest
 from agentix.checks import result as results
 from agentix.checks.result import Doubt, Failure, Result, Verdict
+from agentix.checks.scripts import likely_clears
 from agentix.memory.finding import FIRST_HAND, Cited, Draft, Finding, Kind, node_id, title_of
 from agentix.memory.rules import wording
 from agentix.results import Page
@@ -127,7 +128,7 @@ def _left_failing(ran: list[Result]) -> list[str]:
         failing = [
             (failure, earlier)
             for failure, earlier in failing
-            if failure.test not in again and not result.clears(failure, earlier)
+            if failure.test not in again and not likely_clears(result, failure, earlier)
         ]
         unnamed = [Failure(result.command[:200], "", "", "")] * (result.verdict is Verdict.FAIL)
         failing += [(failure, result) for failure in result.failures[:200] or unnamed]

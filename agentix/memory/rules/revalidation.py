@@ -8,6 +8,7 @@ from agentix.activity import Activity
 from agentix.capture import ingest
 from agentix.checks import result as results
 from agentix.checks.result import Doubt, Failure, Result
+from agentix.checks.scripts import likely_clears
 from agentix.code import anchors
 from agentix.code.anchors import Anchor
 from agentix.code.symbols import symbols_of
@@ -110,7 +111,7 @@ def _proves(check: Pass, cure: Cure) -> bool:
     # Where the output does not name what it skipped, one more skip may be the cure's own test.
     if (result.skipped or 0) - len(result.skipping) > (cure.failed.skipped or 0):
         return False
-    return all(result.clears(failure, cure.failed) for failure in cure.failures)
+    return all(likely_clears(result, failure, cure.failed) for failure in cure.failures)
 
 
 def _anchored_anew(
