@@ -16,12 +16,18 @@ from agentix.workspace import Workspace
 
 MAX_FILES = 20  # More than this is a merge or a refactoring, not a fix.
 _CONTEXT = 2
+_ALIKE = 0.5  # The share of its lines that a moved file keeps, as git has it.
 
 
 class FileChange(NamedTuple):
     path: str
     diff: str  # Hunks in unified form; empty where the content is private, binary or too large.
     anchors: list[Anchor]
+    moved_from: str = ""  # The diff is then against that file.
+
+    @property
+    def only_moved(self) -> bool:
+        return bool(self.moved_from) and not self.diff
 
 
 def between(
@@ -37,14 +43,25 @@ def between(
     if len(versions) > MAX_FILES:
         return None
     texts = texts_of(workspace, {id: path for path, pair in versions.items() for id in pair})
+    shown = {
+        path: (old, new)
+        for path, (old_id, new_id) in versions.items()
+        if (old := texts.get(old_id)) is not None and (new := texts.get(new_id)) is not None
+        if path not in workspace.redactor.private_paths
+    }
+    sources = _moves(
+        gone={path: old for path, (old, _) in shown.items() if not versions[path][1]},
+        added={path: new for path, (_, new) in shown.items() if not versions[path][0]},
+    )
     found = []
-    for path, (old_id, new_id) in sorted(versions.items()):
-        old, new = texts.get(old_id), texts.get(new_id)
-        if old is None or new is None or path in workspace.redactor.private_paths:
+    for path in sorted(versions.keys() - sources.values()):
+        if path not in shown:
             found.append(FileChange(path, "", [Anchor(path)]))
-        else:
-            diff, lines = _diff(old, new)
-            found.append(FileChange(path, diff, anchors.around(path, new, lines) if new_id else []))
+            continue
+        source, new = sources.get(path, ""), shown[path][1]
+        diff, lines = _diff(shown[source or path][0], new)
+        places = anchors.around(path, new, lines) if versions[path][1] else []
+        found.append(FileChange(path, diff, places or [Anchor(path)] * bool(source), source))
     return found
 
 
@@ -115,6 +132,21 @@ def _versions(git_dir: str, before: Snapshot, after: Snapshot) -> dict[str, tupl
         for path in old
         if old[path] != new[path] and not (cut and "" in (old[path], new[path]))
     }
+
+
+def _moves(*, gone: dict[str, str], added: dict[str, str]) -> dict[str, str]:
+    """Where added files came from, judged by their texts. The closest pair is settled first."""
+    pairs = [(_likeness(gone[old], added[new]), old, new) for old in gone for new in added]
+    sources: dict[str, str] = {}
+    for likeness, old, new in sorted(pairs, reverse=True):
+        if likeness >= _ALIKE and new not in sources and old not in sources.values():
+            sources[new] = old
+    return sources
+
+
+def _likeness(old: str, new: str) -> float:
+    a, b = ([line for line in text.split("\n") if line.strip()] for text in (old, new))
+    return SequenceMatcher(None, a, b).quick_ratio() if a and b else 0
 
 
 def _committed(git_dir: str, old: str, new: str) -> Iterator[tuple[str, str, str]]:

@@ -364,3 +364,47 @@ def test_an_offer_counts_once_for_each_conversation_that_tried_it(repo):
     repo.replace("cart.py", BUG, FIX)
     unlucky.fails()
     assert record() == (1, 1)
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_file_that_moved_with_the_fix_shows_only_the_lines_that_changed(repo, committed):
+    repo.write("tax.py", "RATE = 20\n")
+    repo.commit()
+    agent = Quick(repo)
+    agent.fails()
+    repo.git("mv", "cart.py", "basket.py")
+    repo.git("mv", "tax.py", "a_tax.py")
+    repo.replace("basket.py", BUG, FIX)
+    repo.replace("test_cart.py", "from cart", "from basket")
+    if committed:
+        repo.commit()
+    agent.passes()
+    [cure] = known(repo)
+    assert cure["title"].endswith("fixed in basket.py and 2 more")
+    assert (
+        f"{DIFF}\n \n \n(moved from cart.py)\n--- a_tax.py\n(moved from tax.py)\n" in cure["text"]
+    )
+    assert "def count" not in cure["text"]
+    repo.replace("basket.py", FIX, BUG)
+    assert "the old lines are back" in agent.fails()
+
+
+def test_a_file_that_gave_way_to_an_unlike_one_did_not_move(repo):
+    agent = Quick(repo)
+    agent.fails()
+    repo.git("mv", "cart.py", "basket.py")
+    repo.write("basket.py", "from shop import total\n")
+    agent.passes()
+    assert "--- cart.py\n" in known(repo)[0]["text"]
+
+
+def test_moving_what_failed_out_of_the_checks_sight_is_no_cure(repo):
+    agent = Quick(repo)
+    agent.fails()
+    repo.git("mv", "test_cart.py", "old_cart.py")
+    repo.replace("cart.py", "len(prices)", "len(prices) + 0")
+    agent.passes()
+    agent.report("mypy .", "cart.py:2: error: Bad\nFound 1 error in 1 file (checked 2 files)", 1)
+    repo.git("mv", "cart.py", "unchecked.py")
+    agent.report("mypy .", "Success: no issues found in 1 source file")
+    assert known(repo) == []

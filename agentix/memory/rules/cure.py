@@ -90,7 +90,8 @@ def _relevant_first(
         named = stem in told or any(
             a.symbol.rpartition(".")[2] in told for a in file.anchors if a.symbol
         )
-        return file.path.endswith(_PROSE), is_test(file.path), file.path not in last, not named
+        aside = file.path.endswith(_PROSE), is_test(file.path), file.only_moved
+        return *aside, file.path not in last, not named
 
     return sorted(change, key=rank)
 
@@ -98,7 +99,7 @@ def _relevant_first(
 def _edit(history: History, recovery: Recovery, change: list[FileChange]) -> Finding:
     paths = [file.path for file in change]
     failures = _best_told(history, recovery)
-    diff = wording.diff((file.path, file.diff) for file in change)
+    diff = wording.diff((file.path, _told(file)) for file in change)
     draft = Draft(
         Kind.CURE,
         wording.title(failures[0], "fixed in", paths),
@@ -109,6 +110,11 @@ def _edit(history: History, recovery: Recovery, change: list[FileChange]) -> Fin
     edits = history.edits(recovery.failed, recovery.passed)
     steps = [Cited("edit", id) for id, edit in edits.items() if edit.path in paths]
     return _finding(history, recovery, _identity(change), draft, failures, steps)
+
+
+def _told(file: FileChange) -> str:
+    """The note comes last, as `hunks.of_text` reads no further in a file."""
+    return f"{file.diff}\n(moved from {file.moved_from})".lstrip() if file.moved_from else file.diff
 
 
 def _installation(history: History, recovery: Recovery) -> Iterator[Finding]:

@@ -37,8 +37,8 @@ def weakens(change: list[FileChange], failures: list[Failure], failed: Result, n
         return any(map(_suppresses, change))
     if _fewer_ran(failed, now) or any(_SKIP.search(x) for f in change for x in _only(f, "+")):
         return True
-    tests = [file for file in change if is_test(file.path)]
-    own = [file for file in tests if any(_holds(file.path, failure) for failure in failures)]
+    tests = [file for file in change if is_test(file.path) or is_test(file.moved_from)]
+    own = [f for f in tests if any(_holds(f.moved_from or f.path, each) for each in failures)]
     named = all(failure.file or "." in failure.test for failure in failures)
     if any(map(_hollows, own if named else tests)):
         return True
@@ -70,6 +70,7 @@ def _holds(path: str, failure: Failure) -> bool:
 def _hollows(file: FileChange) -> bool:
     return (
         not file.diff
+        or bool(file.moved_from)  # Under its new name it may no longer be run.
         or file.path.endswith(".snap")
         or any(map(_ASSERTION.search, _only(file, "-")))
         or any(map(_ESCAPE.match, _only(file, "+")))
@@ -79,7 +80,8 @@ def _hollows(file: FileChange) -> bool:
 def _suppresses(file: FileChange) -> bool:
     if file.path.endswith(_SETTINGS):
         return bool(_RELAXED.search(file.diff))
-    return not file.anchors or any(map(_SUPPRESSION.search, _only(file, "+")))
+    gone = not file.anchors or file.only_moved
+    return gone or any(map(_SUPPRESSION.search, _only(file, "+")))
 
 
 def _only(file: FileChange, sign: str) -> set[str]:
