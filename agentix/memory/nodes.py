@@ -10,6 +10,7 @@ from agentix.code.anchors import Anchor
 from agentix.code.index import CodeIndex
 from agentix.errors import BadInput
 from agentix.memory.finding import Kind, State
+from agentix.memory.moves import retold
 from agentix.results import Page
 from agentix.store.connection import Store, marks
 from agentix.workspace import Workspace
@@ -49,28 +50,37 @@ class Node(NamedTuple):
     similar: list[str] | None = None
 
 
-def load(workspace: Workspace, ids: Sequence[str]) -> list[Node]:
-    """The nodes that exist, in the order asked for."""
+def load(workspace: Workspace, ids: Sequence[str], *, by_name: bool = False) -> list[Node]:
+    """The nodes that exist, in the order asked for.
+
+    Their paths follow code that has moved; `by_name`, also code that has moved and then changed.
+    """
     if len(ids) > _IDS_PER_QUERY:
-        parts = range(0, len(ids), _IDS_PER_QUERY)
-        return [n for start in parts for n in load(workspace, ids[start : start + _IDS_PER_QUERY])]
+        parts = (ids[n : n + _IDS_PER_QUERY] for n in range(0, len(ids), _IDS_PER_QUERY))
+        return [node for part in parts for node in load(workspace, part, by_name=by_name)]
     store = workspace.store
     anchors: dict[str, list[Anchor]] = defaultdict(list)
     sql = f"SELECT node_id, path, symbol, hash FROM anchor WHERE node_id IN ({marks(ids)})"
     for id, *anchor in store.rows(f"{sql} ORDER BY path, symbol", *ids):
         anchors[id].append(Anchor(*anchor))
     places = locate(workspace, [anchor for each in anchors.values() for anchor in each])
+    homes = {anchor: path or anchor.path for anchor, path in places.items()}
+    if by_name and (lost := [a for a, path in places.items() if a.symbol and not path]):
+        with CodeIndex(workspace) as index:
+            homes |= index.whereabouts(lost)
     nodes, now = {}, time.time()
-    for id, kind, stored, origin, *rest in store.rows(
+    for id, kind, stored, origin, title, text, *rest in store.rows(
         "SELECT id, kind, state, origin, title, text, ref, occurrences, created_at, updated_at, "
         "pinned, helped, harmed, expires_at, quarantine, successor "
         f"FROM node WHERE id IN ({marks(ids)})",
         *ids,
     ):
-        changed = ["::".join(filter(None, a[:2])) for a in anchors[id] if places[a] is None]
+        own = {anchor: homes[anchor] for anchor in anchors[id]}
+        changed = ["::".join(filter(None, (own[a], a.symbol))) for a in own if places[a] is None]
         state = State.SUSPECT if changed and stored == State.VALIDATED else State(stored)
-        paths = list(dict.fromkeys(places[a] or a.path for a in anchors[id]))
-        content, (pinned, *standing) = rest[:6], rest[6:]
+        paths = list(dict.fromkeys(own.values()))
+        words = retold(title, text, own) if kind == Kind.CURE else (title, text)
+        content, (pinned, *standing) = (*words, *rest[:4]), rest[4:]
         known = (id, Kind(kind), state, Origin(origin), *content, paths, changed, pinned == 1)
         node = Node._make((*known, *standing, None, None))
         expired = node.expires_at is not None and node.expires_at <= now

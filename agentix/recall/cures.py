@@ -67,7 +67,7 @@ def _candidates(
 ) -> list[Candidate]:
     matches = {m.node_id: m for m in filing.known(workspace.store, kind, failures)[:_CANDIDATES]}
     found = []
-    for node in nodes.load(workspace, list(matches)) if matches else ():
+    for node in nodes.load(workspace, list(matches), by_name=True) if matches else ():
         if visible(node) is not Visible.NOTHING:
             # A node's text can come from an import, so it names no file beyond its own anchors.
             own = [hunk for hunk in hunks.of_text(node.text) if hunk.path in node.paths]

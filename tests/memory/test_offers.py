@@ -408,3 +408,23 @@ def test_moving_what_failed_out_of_the_checks_sight_is_no_cure(repo):
     repo.git("mv", "cart.py", "unchecked.py")
     agent.report("mypy .", "Success: no issues found in 1 source file")
     assert known(repo) == []
+
+
+@pytest.mark.parametrize("failing", FAILING)
+def test_a_cure_follows_its_function_to_another_file(repo, failing):
+    agent = Quick(repo)
+    agent.fixes()
+    repo.drain()
+    total, _, count = (repo.root / "cart.py").read_text().partition("\n\n\n")
+    repo.write("cart.py", count)
+    repo.write("shop/pricing.py", f"{total}\n")
+    [cure] = repo.nodes("cure")
+    assert cure["title"].endswith("fixed in shop/pricing.py")
+    assert "\n--- shop/pricing.py\n" in cure["text"]
+    assert "still in place" in agent.fails()
+
+    repo.replace("shop/pricing.py", FIX, BUG)
+    context = failing(agent)
+    assert "\n--- shop/pricing.py\n" in context
+    assert "(shop/pricing.py::total); the old lines are back" in context
+    assert "cart.py" not in context.replace("test_cart.py", "")

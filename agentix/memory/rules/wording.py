@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from agentix.activity import Activity
 from agentix.checks.result import Failure
 from agentix.memory.finding import MAX_TITLE, Cited, Draft, Finding, Kind, statement_id, title_of
+from agentix.memory.moves import in_title
 from agentix.privacy.redactor import cut
 
 _MAX_DIFF = 6000
 _FAILURES_NAMED = 3
-_MAX_PATH = 60
 
 
 def said(kind: Kind, text: str, activity_id: int, activity: Activity) -> Finding:
@@ -22,8 +22,9 @@ def said(kind: Kind, text: str, activity_id: int, activity: Activity) -> Finding
 
 def title(failure: Failure, relation: str, paths: Sequence[str]) -> str:
     """The failure gives way, so that the path at the end stays in view."""
-    path = paths[0] if len(paths[0]) <= _MAX_PATH else f"…{paths[0][-_MAX_PATH:]}"
-    ending = f", {relation} {path}" + (f" and {len(paths) - 1} more" if paths[1:] else "")
+    ending = f", {relation} {in_title(paths[0])}" + (
+        f" and {len(paths) - 1} more" if paths[1:] else ""
+    )
     start, room = headline(failure), MAX_TITLE - len(ending)
     if len(start) > room:
         test = re.sub(r"^[^\s\[]*(?:::|/)", "", failure.test)
