@@ -18,6 +18,7 @@ from agentix.store.connection import UNAVAILABLE
 from agentix.workspace import Workspace
 
 HOST = "agentix"
+COMPOSED = "composed"  # The `tool` of a run whose line agentix put together, and nobody typed.
 MAX_OUTPUT_BYTES = 32_000_000
 TIMED_OUT = 124  # The exit code that timeout(1) gives.
 _LAST_OUTPUT_SECONDS = 1
@@ -51,13 +52,15 @@ def run(
 ) -> Ran:
     """A string goes through the shell. `check` takes snapshots even for an unknown command.
 
-    `recorded_as` is the line without what only this one run needs, as memory may repeat it.
+    `recorded_as` is for a line that we composed: the same without what only this run needs.
     The origin is a hook's, as here too agentix saw for itself what ran and on which files.
     """
     call = os.urandom(8).hex()
     line = recorded_as or (command if isinstance(command, str) else shlex.join(command))
     told = Activity(HOST, "run", call, Type.COMMAND, time.time(), call=call, cwd=cwd, command=line)
-    told = preparation.located(workspace.project, told)
+    told = preparation.located(
+        workspace.project, told._replace(tool=COMPOSED if recorded_as else "")
+    )
     check = check or preparation.is_check(told)
     intent = told._replace(id=intent_id(call), type=Type.INTENT, action=Type.COMMAND)
     intent = _prepared(workspace, intent, check=check)

@@ -1,7 +1,9 @@
 """The learning rules other than the cure, on captured events."""
 
+import json
 import random
 import re
+import shlex
 import time
 
 import pytest
@@ -9,9 +11,16 @@ import pytest
 from agentix.activity import Activity, Type
 from agentix.memory import commands
 from agentix.memory.rules.instruction import instructions
-from tests.support import BUG, FIX, edit, failing_run, passing_run, wait_for
+from tests.support import BUG, FIX, PYTEST, edit, failing_run, passing_run, wait_for
 
 STOP = {"type": "stop"}
+UNITTEST = """import unittest
+
+
+class Cart(unittest.TestCase):
+    def test_total(self):
+        self.assertEqual(sum([10, 20]), 30)
+"""
 
 
 def ran(command, output="", exit_code=0):
@@ -144,6 +153,33 @@ def test_the_commands_that_check_the_whole_project_are_known(repo):
         ("lint", "ruff check ."),
         ("build", "npm run build"),
     ]
+
+
+def test_what_verify_runs_is_not_the_users_command(repo):
+    own = PYTEST.replace("pytest -q -p no:cacheprovider", "unittest")
+    repo.write("test_cart.py", UNITTEST)
+    repo.configure(checks={"test": own})
+
+    def known():
+        repo.drain()
+        return [each.command for each in commands.project_commands(repo.store)]
+
+    assert repo.say("run", "--", *shlex.split(own))[0] == 0
+    assert known() == [own]
+    repo.write("notes.cfg", "widens the change\n")
+    assert f'"{own} -v"' in json.dumps(repo.ask("verify"))
+    assert known() == [own]
+    assert f"Test with `{own}`" in repo.agent().start()
+
+
+def test_a_command_is_learned_though_verify_ran_it_first(repo):
+    repo.replace("cart.py", BUG, FIX)
+    repo.write("Makefile", f"test:\n\t{PYTEST}\n")
+    repo.configure(checks={"test": "make test"})
+    assert repo.ask("verify")["verdict"] == "PASS"
+    assert learned(repo, "command") == []
+    repo.agent().shell("make test")
+    assert [node["ref"] for node in learned(repo, "command")] == ["make test"]
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from agentix.capture.running import COMPOSED
 from agentix.checks import shell
 from agentix.checks.commands import Sort
 from agentix.checks.result import Result, Verdict
 from agentix.memory import commands
 from agentix.memory.finding import FIRST_HAND, Cited, Draft, Finding, Kind, node_id, title_of
-from agentix.memory.history import History
+from agentix.memory.history import Check, History
 from agentix.memory.rules.variant import worked
 
 _MAX_COMMAND = 200
@@ -25,11 +26,13 @@ def project_commands(history: History) -> Iterator[Finding]:
         result = check.result
         if result.sort is Sort.RUN or not _proves(result):
             continue
-        earlier = (each.result for each in history.before(check))
-        if any(each.command == result.command and _proves(each) for each in earlier):
+        earlier = (each for each in history.before(check) if each.result.command == result.command)
+        if any(_proves(each.result) and _was_typed(history, each) for each in earlier):
             continue
         line = shell.steps(result.command)
         if len(result.command) > _MAX_COMMAND or not line or _is_narrow(result, line[-1]):
+            continue
+        if not _was_typed(history, check):
             continue
         run = history.activity(check)
         command = _from_root(result, line)
@@ -54,6 +57,11 @@ def _identity(command: str) -> str:
 
 def _proves(result: Result) -> bool:
     return worked(result) and (result.verdict is not Verdict.FAIL or bool(result.passed))
+
+
+def _was_typed(history: History, check: Check) -> bool:
+    """`verify` picks its own spelling and options, which say nothing of how people work here."""
+    return history.activity(check).tool != COMPOSED
 
 
 def _from_root(result: Result, line: list[shell.Step]) -> str:
