@@ -195,6 +195,11 @@ def test_a_command_is_learned_though_verify_ran_it_first(repo):
         "Don't ever touch vendor/.",
         "Use pnpm instead of npm from now on.",
         "Always pass --frozen to uv.",
+        "Never commit code that is not yet tested.",
+        "Never merge until CI is green.",
+        "Always use cents, and never round twice.",
+        "Always write a test for the fix.",
+        "Always use tabs in this file.",
     ],
 )
 def test_a_standing_instruction_is_kept_word_for_word(rule):
@@ -215,6 +220,21 @@ def test_a_standing_instruction_is_kept_word_for_word(rule):
         "Remember when we changed the schema.",
         "Do you remember the port we use",
         "Never touch the tests for now.",
+        "don't commit yet",
+        "never mind the docs for now",
+        "don't touch the tests for this fix",
+        "Remember, don't commit yet!",
+        "Remember: never mind the docs",
+        "Remember: don't touch the tests for this fix",
+        "Never touch the tests in this change.",
+        "Never touch the tests, but only for now.",
+        "Thanks - and never mind the docs",
+        "Looks good, but never touch the tests for this one",
+        "The workers start, but never finish the batch.",
+        "It is fine - and always returns None.",
+        "Looks good, but should we always use pathlib?",
+        'Her note was "fine, but from now on use tabs" and no more.',
+        "If it is a draft, skip it, and never tag it.",
         'The docs have "Be careful. Always call close first." in them.',
         "```\nAlways call close first.\n```",
         "> Always call close first.",
@@ -228,6 +248,23 @@ def test_a_standing_instruction_is_kept_word_for_word(rule):
 )
 def test_questions_stories_and_pasted_text_are_not_rules(text):
     assert rules_in(text) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "rule", "after"),
+    [
+        ("Looks good, but ", "from now on always use pathlib here", ""),
+        ("thanks - and ", "never edit the generated files", ""),
+        ("Great, thanks! Nice work, and ", "always run make lint first.", ""),
+        ("ok that works but ", "never use print for logging", ""),
+        ("The totals are right now; ", "going forward, use cents.", ""),
+        ("Fix the cart and ", "please never edit vendor/.", ""),
+        ("Skip the docs for now, but ", "from now on write tests first.", ""),
+        ("", "Always use pathlib", ", but don't commit yet."),
+    ],
+)
+def test_an_instruction_is_taken_out_of_a_longer_sentence(before, rule, after):
+    assert rules_in(before + rule + after) == [rule]
 
 
 def test_a_rule_is_proposed_and_only_the_user_states_one(repo):

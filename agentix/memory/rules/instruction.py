@@ -27,7 +27,18 @@ _NO_ORDER = re.compile(
     r"|\w+[^se]s|\w+[^s]es|\w+[^e]ed|\w{3,}ing)"
 )
 _ORDERS = frozenset("embed focus bring alias".split())
-_FOR_NOW = re.compile(r"(?i)\b(?:for now|this time|today|(?:in|for) this (?:task|session|pr))\b")
+_FOR_NOW = re.compile(
+    r"(?i)\b(?:for now|right now|for the moment|this time|today|never ?mind|yet(?= *(?:[,;.!]|$))"
+    r"|(?:in|for|during) this (?:task|session|conversation|pr|fix|change|commit|bug|ticket|one))\b"
+)
+_JOINT = re.compile(r"(?i)(?:[,;]| [-\u2013\u2014]+)? (?:and|but) |; | [-\u2013]+ | ?\u2014 ?")
+# After other words, "never finish" may be about them. These two leave no doubt that it is an order.
+_ACKNOWLEDGEMENT = re.compile(
+    r"(?i)(?:(?:thanks?|thx|you|ok|okay|yes|yep|lgtm|good|great|nice|cool|perfect|fine|better|work"
+    r"|job|(?:(?:it|this|that) )?(?:looks|works|worked)|(?:that.s|this is)|all|much|to me)\b\W*)+"
+)
+_SURELY_AN_ORDER = re.compile(r"(?i)from now on|going forward|please |you (?:should|must) ")
+_PROHIBITION = re.compile(r"(?i)(?:please )?(?:do(?:n.t| not)|never ?mind) ")
 _ENCLOSED = re.compile(
     r'(?s)(```|~~~|""").*?(?:\1|\Z)|<([A-Za-z][\w-]{0,40})\b[^>\n]{0,200}>.*?</\2>'
 )
@@ -50,7 +61,7 @@ def instructions(activity_id: int, activity: Activity) -> Iterator[Finding]:
         return
     if not _CUE.search(activity.text):
         return
-    orders = dict.fromkeys(filter(_is_standing, _sentences(_typed(activity.text))))
+    orders = dict.fromkeys(filter(None, map(_order_in, _sentences(_typed(activity.text)))))
     for text in list(orders)[:_MAX_PER_PROMPT]:
         yield wording.said(Kind.RULE, text, activity_id, activity)
 
@@ -83,9 +94,23 @@ def _sentences(text: str) -> Iterator[str]:
             yield line[start:end].strip()
 
 
-def _is_standing(sentence: str) -> bool:
+def _order_in(sentence: str) -> str | None:
+    """The sentence or the clauses of it that give a standing order."""
     if len(sentence) > _MAX_SENTENCE or sentence.rstrip("!)").endswith(("?", ":")):
-        return False
+        return None
+    joints = list(_JOINT.finditer(_QUOTED.sub(lambda quote: "_" * len(quote[0]), sentence)))
+    if joints and _PROHIBITION.match(last := sentence[joints[-1].end() :]):
+        sentence = sentence[: joints.pop().start()] if _FOR_NOW.search(last) else sentence
+    clauses = (
+        sentence[joint.end() :]
+        for joint in joints
+        if _ACKNOWLEDGEMENT.fullmatch(sentence[: joint.start()])
+        or _SURELY_AN_ORDER.match(sentence, joint.end())
+    )
+    return next(filter(_is_standing, (sentence, *clauses)), None)
+
+
+def _is_standing(sentence: str) -> bool:
     found = _STANDING.match(sentence)
     if not found or sentence[0] in '"\u201c' or _FOR_NOW.search(sentence):
         return False
