@@ -21,6 +21,8 @@ _TRIVIAL = re.compile(
     r"|version(?:changed|added| string| number)|dev version)\b"
 )
 _REVERTED = re.compile(r"This reverts commit ([0-9a-f]{7,})[^.]*\.?")
+# Where a squash merge starts to list its commits, as GitHub and `git merge --squash` do it.
+_SQUASHED = re.compile(r"(?m)^(?:\* |Squashed commit of the following:)")
 _TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id|cc):.*\n?")
 _NOT_CODE = re.compile(
     r"(?i)(?:^|/)(?:docs?|changelog\w*|changes|news|\.github|locale)/"
@@ -50,7 +52,7 @@ def lessons(commits: list[Commit]) -> Iterator[Item]:
         trivial = _TRIVIAL.search(commit.message[:300].partition("\n")[0])
         if trivial or commit.sha.startswith(reverted) or not (paths := _code(commit)):
             continue
-        if commit.message.startswith(("Revert ", "revert")) or _REVERTED.search(commit.message):
+        if _is_revert(commit.message):
             # Reverting a revert, or a merge, says that work was moved and not that it was wrong.
             if not (old or re.match(r'Revert "(?:Revert|Merge) ', commit.message)):
                 yield _item(Kind.REVERT, commit, paths)
@@ -89,6 +91,11 @@ def patterns(commits: list[Commit]) -> Iterator[Item]:
                 f"{rarer} usually changes with {partner} ({together} of {changes[rarer]} commits)."
             )
             yield Item(Kind.COUPLING, text, None, (one, other), recent[0].at, key=f"{one}\0{other}")
+
+
+def _is_revert(message: str) -> bool:
+    own = _SQUASHED.split(message, maxsplit=1)[0]
+    return own.startswith(("Revert ", "revert")) or bool(_REVERTED.search(own))
 
 
 def _says_something(message: str) -> bool:

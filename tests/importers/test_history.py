@@ -106,3 +106,21 @@ def test_an_old_fix_counts_only_among_the_latest_commits():
     fix = Commit("0", 0, "Fix rounding of tax", ("tax.py",), 1)
     later = Commit("1", 4 * 365 * 86400, "Add a rate", ("rates.py",), 1)
     assert [len(list(history.lessons([later] * n + [fix]))) for n in (9, history.RECENT)] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '* Round up\n\n* Revert "Round up"\n\nThis reverts commit 1234abcd.\n\n* Round half even',
+        "* Round up\n\n* Take that back\n\nThis reverts commit 1234abcd.",
+        'Squashed commit of the following:\n\ncommit 5678abcd\nAuthor: Dev\n\n    Revert "Round up"'
+        "\n\n    This reverts commit 1234abcd.",
+    ],
+)
+def test_a_squash_merge_that_lists_a_revert_is_none_itself(repo, body):
+    change(repo, f"Add coupons (#11)\n\n{body}", "cart.py")
+    change(repo, f"Fix rounding of tax (#12)\n\n{body}", "tax.py")
+    change(repo, "Drop the price cache\n\nThis reverts commit 9999abcd.\n\n* Stale", "cart.py")
+    repo.ask("import", "--git")
+    assert titles(repo, "revert") == ["Drop the price cache"]
+    assert titles(repo, "fix") == ["Fix rounding of tax (#12)"]
