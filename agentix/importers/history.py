@@ -33,7 +33,10 @@ _NOT_CODE = re.compile(
 _EMPTY_WORDS = frozenset(
     "a an the this some small minor few more another in on of for with and it again fix fixes "
     "fixed bugfix hotfix bug bugs issue issues problem problems error errors syntax build test "
-    "tests example examples".split()
+    "tests example examples revert reverts reverted undo back to that last previous commit "
+    "commits change changes update updates stuff thing things code file files now really real "
+    "final finally oops my bad try attempt maybe hopefully please work works temp tmp misc various "
+    "quick asdf address review feedback pr".split()
 )
 _FOCUSED = 10  # A commit that changes more files says little about any one of them.
 _FIXES_PER_FILE = 5
@@ -54,7 +57,8 @@ def lessons(commits: list[Commit]) -> Iterator[Item]:
             continue
         if _is_revert(commit.message):
             # Reverting a revert, or a merge, says that work was moved and not that it was wrong.
-            if not (old or re.match(r'Revert "(?:Revert|Merge) ', commit.message)):
+            moved = re.match(r'Revert "(?:Revert|Merge) ', commit.message)
+            if not (old or moved) and _says_something(commit.message):
                 yield _item(Kind.REVERT, commit, paths)
         elif fixed := [path for path in _fixed(commit) if told[path] < _FIXES_PER_FILE]:
             told.update(fixed)
@@ -99,8 +103,14 @@ def _is_revert(message: str) -> bool:
 
 
 def _says_something(message: str) -> bool:
-    words = re.findall(r"[^\W\d]\w+", _TRAILER.sub("", message[:_MAX_MESSAGE]).lower())
-    return len(message.split()) >= 3 and not _EMPTY_WORDS.issuperset(words)
+    text = _own_words(message[:_MAX_MESSAGE])
+    words = re.findall(r"[^\W\d]\w+", text.lower())
+    return len(text.split()) >= 3 and not _EMPTY_WORDS.issuperset(words)
+
+
+def _own_words(message: str) -> str:
+    """Without the lines that git adds."""
+    return re.sub(r"\n{3,}", "\n\n", _TRAILER.sub("", _REVERTED.sub("", message))).strip()
 
 
 def _extension(path: str) -> str:
@@ -119,7 +129,6 @@ def _fixed(commit: Commit) -> list[str]:
 
 
 def _item(kind: Kind, commit: Commit, paths: list[str]) -> Item:
-    text = _TRAILER.sub("", _REVERTED.sub("", commit.message[: 50 * _MAX_MESSAGE]))
-    text = re.sub(r"\n{3,}", "\n\n", text).strip() or commit.message
+    text = _own_words(commit.message[: 50 * _MAX_MESSAGE])
     # The author's time survives an amend or a rebase, so the commit is not learned twice.
     return Item(kind, text, commit.sha[:12], tuple(paths[:_FOCUSED]), commit.at, key=f"{commit.at}")

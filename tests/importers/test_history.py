@@ -124,3 +124,19 @@ def test_a_squash_merge_that_lists_a_revert_is_none_itself(repo, body):
     repo.ask("import", "--git")
     assert titles(repo, "revert") == ["Drop the price cache"]
     assert titles(repo, "fix") == ["Fix rounding of tax (#12)"]
+
+
+def test_an_empty_or_meaningless_message_is_no_knowledge(repo):
+    reverts = "This reverts commit 1234abcd."
+    for message in (
+        *("revert", "Revert last commit", reverts, f'Revert ""\n\n{reverts}'),
+        *(f'Revert "update stuff"\n\n{reverts}', "fix it for real", "fix: oops, my bad"),
+        *("Fix the previous commit", "fix: address review feedback"),
+        "fix thingy\n\nSigned-off-by: Dev <d@example.com>",
+    ):
+        change(repo, message, f"file{next(_versions)}.py")
+    repo.write("cart.py", "")
+    repo.git("commit", "-qa", "--allow-empty-message", "-m", "")
+    change(repo, f'Revert "update"\n\n{reverts}\n\nIt served stale prices.', "cart.py")
+    repo.ask("import", "--git")
+    assert [node["title"] for node in repo.nodes()] == ['Revert "update"']
