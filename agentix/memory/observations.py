@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from agentix.activity import Activity, Origin, Type
-from agentix.checks import programs, runners
+from agentix.checks import programs, runners, writes
 from agentix.checks import result as results
 from agentix.checks.commands import Sort, invocation
 from agentix.checks.result import Result
@@ -21,6 +21,7 @@ from agentix.workspace import Workspace
 
 _READS_GROUPED_SECONDS = 300
 _PROMPT_KEPT = 200
+_SHELL_EDITS = 50
 _INSERT = (
     "INSERT INTO observation (activity_id, group_key, kind, host, session, worktree, at, "
     "learned, summary, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
@@ -38,6 +39,7 @@ class Seen(StrEnum):
     CHECK = "check"
     RUN = "run"  # Any other command that does more than look around.
     EDIT = "edit"
+    SHELL_EDIT = "shell_edit"  # Only the file is known, and not what changed in it.
     PROMPT = "prompt"
     STOP = "stop"
     OFFER = "offer"  # Of a known cure.
@@ -59,6 +61,7 @@ def observe(workspace: Workspace, activity_id: int, activity: Activity) -> Effec
     seen = [Observation(Seen.DECISION, finding.draft.title) for finding in findings[:1]]
     if activity.type is Type.COMMAND:
         seen += [_of_result(workspace, activity, result) for result in _results(activity)]
+        seen += _shell_edits(workspace, activity)
     elif reading := _reading(activity):
         seen.append(reading)
     if not seen:
@@ -81,14 +84,28 @@ def _results(run: Activity) -> list[Result]:
 
 
 def _of_result(workspace: Workspace, run: Activity, result: Result) -> Observation:
-    if (folder := result.scope.folder).startswith("/"):  # Agents often `cd` to the root in full.
-        _, in_worktree, inner = f"{folder}/".rpartition(f"/{run.worktree.rpartition(':')[2]}/")
-        main = workspace.project.common_dir.removesuffix("/.git")
-        if not in_worktree:
-            inner = f"{folder}/".removeprefix(f"{main}/")
-        result = result._replace(scope=result.scope._replace(folder=inner.rstrip("/")))
+    folder = _from_root(workspace, run, result.scope.folder)
+    result = result._replace(scope=result.scope._replace(folder=folder))
     kind = Seen.RUN if result.sort is Sort.RUN else Seen.CHECK
     return Observation(kind, results.summary(result), results.dumps(result))
+
+
+def _shell_edits(workspace: Workspace, run: Activity) -> list[Observation]:
+    if run.exit_code or run.failed or run.background:
+        return []
+    paths = (_from_root(workspace, run, path) for path in writes.named(run.command, run.cwd))
+    inside = [path for path in paths if not path.startswith(("/", "../"))]
+    return [Observation(Seen.SHELL_EDIT, path) for path in inside[:_SHELL_EDITS]]
+
+
+def _from_root(workspace: Workspace, run: Activity, path: str) -> str:
+    """Agents often spell the root in full. A path outside it stays as it is."""
+    if not path.startswith("/"):
+        return path
+    _, in_worktree, inner = f"{path}/".rpartition(f"/{run.worktree.rpartition(':')[2]}/")
+    if not in_worktree:
+        inner = f"{path}/".removeprefix(workspace.project.common_dir.removesuffix("/.git") + "/")
+    return inner.rstrip("/")
 
 
 def _reading(activity: Activity) -> Observation | None:

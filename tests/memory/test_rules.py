@@ -299,6 +299,24 @@ def test_a_handoff_follows_the_conversation(repo):
     assert "Changed: tax.py, cart.py" in repo.say("resume")[1]
 
 
+def test_a_handoff_has_an_edit_made_through_the_shell_after_the_last_check(repo):
+    repo.write("src/tax.py", "RATE = 19\n")
+    repo.commit()
+    agent = repo.agent()
+    agent.fix_the_cart()
+    agent.shell(f"sed -i s/19/20/ {repo.root}/src/tax.py && echo 20 > {repo.root.parent}/note")
+    agent.shell("sed -i s/19/20/ missing.py")
+    agent.send("Stop")
+    repo.drain()
+    [handoff] = repo.nodes("handoff")
+    assert "Changed: src/tax.py, cart.py\n" in handoff["text"]
+    assert "No check ran after the last edit." in handoff["text"]
+
+    agent.shell(f"sed -i s/20/21/ src/tax.py && {PYTEST}")
+    repo.drain()
+    assert not repo.ask("resume")["items"][0]["unchecked"]
+
+
 def test_looking_around_teaches_only_the_project_command(repo):
     steps = [
         lambda n: {"type": "read", "path": f"src/{n}.py"},

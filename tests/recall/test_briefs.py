@@ -184,7 +184,8 @@ def test_the_next_conversation_is_told_where_the_last_left_off(repo):
     mender.test()
     mender.send("Stop")
     repo.drain()
-    assert re.search(r"\[handoff .*\] Last check: .* PASS", repo.agent("last").start())
+    last = repo.agent("last").start()
+    assert re.search(r"\[handoff .*\] Changed: cart.py \| Last check: .* PASS", last)
     elsewhere = repo.worktree("feature").agent("other", command=repo.hook_command()).start()
     assert ("cents" in elsewhere, "handoff" in elsewhere) == (True, False)
 

@@ -39,8 +39,8 @@ def latest(store: Store, worktree: str, *, session: str | None, limit: int) -> P
     """The last conversations as they stand now, including one that was cut short."""
     rows = store.rows(
         "SELECT host, session, max(at) FROM observation WHERE worktree = ? "
-        "AND kind IN ('prompt', 'edit', 'check') AND session = coalesce(?, session) "
-        "AND host <> 'agentix' GROUP BY host, session ORDER BY max(at) DESC, session",
+        "AND kind IN ('prompt', 'edit', 'shell_edit', 'check') AND host <> 'agentix' "
+        "AND session = coalesce(?, session) GROUP BY host, session ORDER BY max(at) DESC, session",
         *(worktree, session),
     )
     found = [_handoff(store, Conversation(h, s, worktree), at) for h, s, at in rows[:limit]]
@@ -85,7 +85,7 @@ def lines(handoff: Handoff) -> list[str]:
     told = [f"Asked: {text}" for text in handoff.asked[:1]]
     if handoff.failing:
         told.append(f"Left failing: {_some(handoff.failing, _FAILURES_LISTED)}")
-    if handoff.changed:  # A shell edit before the first snapshot is not seen, so none is claimed.
+    if handoff.changed:  # Not every edit through the shell is seen, so "nothing" is not claimed.
         told.append(f"Changed: {_some(handoff.changed, _LISTED)}")
     if handoff.last_check:
         told.append(f"Last check: {handoff.last_check}")
@@ -103,6 +103,8 @@ def _handoff(store: Store, conversation: Conversation, until: float) -> Handoff:
     prompts = _rows(store, conversation, "prompt", span, 1, order="ASC")
     prompts += _rows(store, conversation, "prompt", span, _PROMPTS - 1)[::-1]
     edits = _rows(store, conversation, "edit", span, _EDITS)
+    edits += _rows(store, conversation, "shell_edit", span, _EDITS)
+    edits.sort(key=lambda row: -row[1])
     checks = _rows(store, conversation, "check", span, _CHECKS)
     ran = [results.loads(detail) for *_, detail in reversed(checks)]
     changed = [path for _, _, path, _ in edits if not path.startswith("/")]
