@@ -9,6 +9,7 @@ from agentix.checks.commands import Sort
 from agentix.store.connection import Store, marks
 
 FAILS, WORKS = "fails", "works"
+FALLBACK = "command:fallback"  # Marks one that only `verify` has run, so that it comes last.
 
 _LONGEST_START = 5
 _FLAGS_LOOKED_UP = 20
@@ -30,8 +31,9 @@ def project_commands(store: Store) -> list[Known]:
     rows = store.rows(
         "SELECT id, signature.signature, ref FROM signature JOIN node ON node.id = node_id "
         f"WHERE signature.signature IN ({marks(list(sorts))}) AND {_IN_USE} "
-        "ORDER BY pinned DESC, occurrences DESC, length(ref), id",
-        *(*sorts, time.time()),
+        "ORDER BY pinned DESC, EXISTS (SELECT 1 FROM signature AS mark "
+        "WHERE mark.node_id = node.id AND mark.signature = ?), occurrences DESC, length(ref), id",
+        *(*sorts, time.time(), FALLBACK),
     )
     found = [Known(id, sorts[key], command) for id, key, command in dict.fromkeys(rows)]
     working = (known for known in found if not working_variant(store, known.command))

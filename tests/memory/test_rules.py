@@ -172,14 +172,16 @@ def test_what_verify_runs_is_not_the_users_command(repo):
     assert f"Test with `{own}`" in repo.agent().start()
 
 
-def test_a_command_is_learned_though_verify_ran_it_first(repo):
+def test_the_line_that_verify_ran_first_gives_way_to_the_users(repo):
     repo.replace("cart.py", BUG, FIX)
     repo.write("Makefile", f"test:\n\t{PYTEST}\n")
     repo.configure(checks={"test": "make test"})
     assert repo.ask("verify")["verdict"] == "PASS"
-    assert learned(repo, "command") == []
-    repo.agent().shell("make test")
-    assert [node["ref"] for node in learned(repo, "command")] == ["make test"]
+    repo.drain()
+    assert re.findall("Test with `(.*)`", repo.agent().start()) == ["make test"]
+    repo.agent().shell("make test --silent")
+    repo.drain()
+    assert re.findall("Test with `(.*)`", repo.agent("next").start()) == ["make test --silent"]
 
 
 @pytest.mark.parametrize(

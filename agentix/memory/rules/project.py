@@ -24,28 +24,23 @@ def project_commands(history: History) -> Iterator[Finding]:
     """One occurrence for each spell of use, not for each run."""
     for check in history.judged:
         result = check.result
-        if result.sort is Sort.RUN or not _proves(result):
+        if not _is_whole(result) or _is_known(history, check):
             continue
-        earlier = (each for each in history.before(check) if each.result.command == result.command)
-        if any(_proves(each.result) and _was_typed(history, each) for each in earlier):
-            continue
-        line = shell.steps(result.command)
-        if len(result.command) > _MAX_COMMAND or not line or _is_narrow(result, line[-1]):
-            continue
-        if not _was_typed(history, check):
-            continue
-        run = history.activity(check)
+        run, line = history.activity(check), shell.steps(result.command)
+        # `verify` picks its own spelling and options, so its line has a node and a rank of its own.
+        fallback = () if _was_typed(history, check) else (commands.FALLBACK,)
         command = _from_root(result, line)
         text = f"{_VERBS[result.sort]} with `{command}`"
         starts = commands.starts_of(line, len(line) - 1, run.cwd)
+        works = (f"{commands.WORKS}:{key}" for key in starts)
         yield Finding(
-            node_id(Kind.COMMAND, f"{result.sort} {_identity(command)}"),
+            node_id(Kind.COMMAND, " ".join((*fallback, result.sort, _identity(command)))),
             Draft(Kind.COMMAND, title_of(text), text, run.origin, ref=command),
             check.source,
             check.at,
             validated=run.origin in FIRST_HAND,
             citations=(Cited("working run", check.activity_id),),
-            signatures=(f"sort:{result.sort}", *(f"{commands.WORKS}:{key}" for key in starts)),
+            signatures=(f"sort:{result.sort}", *fallback, *works),
         )
 
 
@@ -59,8 +54,24 @@ def _proves(result: Result) -> bool:
     return worked(result) and (result.verdict is not Verdict.FAIL or bool(result.passed))
 
 
+def _is_whole(result: Result) -> bool:
+    if result.sort is Sort.RUN or not _proves(result) or len(result.command) > _MAX_COMMAND:
+        return False
+    line = shell.steps(result.command)
+    return bool(line) and not _is_narrow(result, line[-1])
+
+
+def _is_known(history: History, check: Check) -> bool:
+    """The same command was typed lately. For a run of `verify`, any of its sort will do."""
+    result = check.result
+    earlier = [each for each in history.before(check) if each.result.sort is result.sort]
+    if not _was_typed(history, check):
+        return any(_is_whole(each.result) for each in earlier)
+    same = (each for each in earlier if each.result.command == result.command)
+    return any(_proves(each.result) and _was_typed(history, each) for each in same)
+
+
 def _was_typed(history: History, check: Check) -> bool:
-    """`verify` picks its own spelling and options, which say nothing of how people work here."""
     return history.activity(check).tool != COMPOSED
 
 
