@@ -18,7 +18,7 @@ from typing import NamedTuple
 import psutil
 
 from agentix.queue import doorbell, producer
-from agentix.workers import upkeep
+from agentix.workers.tasks import TASKS
 from tests.benchmarks import workload
 from tests.benchmarks.measure import report
 from tests.crash.processes import members, race_hook
@@ -96,8 +96,8 @@ class Soak:
         self.repo.drain()
         self.count()
         with self.repo.store.transaction():
-            for task in upkeep.TASKS:
-                producer.enqueue(self.repo.store, task.kind, key="[]")
+            for kind in (kind for kind, _, minutes in TASKS if minutes):
+                producer.enqueue(self.repo.store, kind, key="[]")
         doorbell.ring(self.repo.project)
         wait_for(lambda: not self.repo.store.value("SELECT 1 FROM job WHERE finished_at IS NULL"))
 
