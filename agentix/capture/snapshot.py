@@ -45,7 +45,7 @@ def attached(workspace: Workspace, check: Activity) -> Activity:
 def take(project: Project) -> Snapshot:
     head, branch, bases = _status(project.root)
     bases = flagged(project) | bases
-    blobs = _blob_ids(project.root, list(bases), "sha256" if len(head) == 64 else "sha1")
+    blobs = _blob_ids(project, list(bases), "sha256" if len(head) == 64 else "sha1")
     changed = [
         ChangedFile(p, blobs[p], base) for p, base in sorted(bases.items()) if blobs[p] != base
     ]
@@ -123,8 +123,8 @@ def _status(root: str) -> tuple[str, str, dict[str, str]]:
     return head, branch, bases
 
 
-def _blob_ids(root: str, paths: list[str], algorithm: str) -> dict[str, str]:
-    ids, regular = {}, []
+def _blob_ids(project: Project, paths: list[str], algorithm: str) -> dict[str, str]:
+    root, ids, regular = project.root, {}, []
     for path in paths:
         full = os.path.join(root, path)
         if (info := _stat(full)) is None:
@@ -133,7 +133,8 @@ def _blob_ids(root: str, paths: list[str], algorithm: str) -> dict[str, str]:
             ids[path] = blob_id(os.fsencode(os.readlink(full)), algorithm)
         elif stat.S_ISDIR(info.st_mode):
             inner = projects.find(full)
-            ids[path] = _submodule_id(inner) if inner and inner.root != root else ""
+            other = inner and inner.common_dir != project.common_dir  # Not one of its worktrees.
+            ids[path] = _submodule_id(inner) if inner and other else ""
         elif stat.S_ISREG(info.st_mode) and info.st_size <= _MAX_HASHED_BYTES:
             regular.append(path)
         else:

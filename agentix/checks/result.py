@@ -7,6 +7,8 @@ from typing import NamedTuple
 from agentix.checks.commands import Sort
 
 SCRIPT = "script"  # The runner of a check whose output no known runner wrote.
+# Among a scope's filters, these stand for what no argument of the runner shows.
+DESELECTED, TWO_FOLDERS = "deselected", "in two folders"
 
 _NAMES_STORED = 300
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agentix.activity import Activity
 from agentix.checks import shell, trust
 from agentix.checks.commands import Invocation, Sort, invocation, invocations
-from agentix.checks.result import SCRIPT, Doubt, Result, Scope, Verdict
+from agentix.checks.result import SCRIPT, TWO_FOLDERS, Doubt, Result, Scope, Verdict
 
 Reader = Callable[[list[str], tuple[str, ...], int | None], Result | None]
 
@@ -126,12 +126,26 @@ def _read(call: Invocation, lines: list[str], exit_code: int | None) -> list[Res
 
 
 def _recognised(lines: list[str], exit_code: int | None) -> Iterator[Result]:
+    lines = _by_package(lines)
     text = "\n".join(line[:300] for line in lines)
     for name, runner in RUNNERS.items():
         if re.search(f"(?m)^(?:{runner.mark})", text) and (
             result := _reader(name)(lines, (), exit_code)
         ):
             yield result._replace(sort=runner.sort)
+
+
+def _by_package(lines: list[str]) -> list[str]:
+    """`pnpm -r` mixes the output of its packages, and starts each line with whose it is."""
+    started = (re.match(r"(\S+ [\w:-]+)\$ ", line) for line in lines if "$ " in line)
+    packages: dict[str, list[str]] = {found[1]: [] for found in started if found}
+    if not packages:
+        return lines
+    rest: list[str] = []
+    for line in lines:
+        owner, _, said = f"{line} ".partition(": ")
+        packages.get(owner, rest).append(said.rstrip() if owner in packages else line)
+    return [line for part in (*packages.values(), rest) for line in part]
 
 
 def _reader(name: str) -> Reader:
@@ -191,5 +205,6 @@ def _joined(first: Result, second: Result) -> Result:
     doubts = tuple(doubt for doubt in Doubt if doubt in first.doubts + second.doubts)
     if Doubt.HIDDEN_EXIT in doubts and both.verdict is Verdict.PASS:  # One may have died unseen.
         both = both._replace(verdict=Verdict.UNVERIFIED, complete=False)
-    scope = Scope(filters=(repr(first.scope), repr(second.scope)), folder=first.scope.folder)
+    apart = [TWO_FOLDERS] * (first.scope.folder != second.scope.folder)
+    scope = Scope((), (repr(first.scope), repr(second.scope), *apart), first.scope.folder)
     return both._replace(scope=scope, doubts=doubts)

@@ -15,6 +15,13 @@ _TOKEN = (
     r"""|(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\\.|[^\s;&|()<>"'\\])++"""
 )
 _OPERATORS = frozenset(("&&", "||", "|", "|&", ";", "&", "\n"))
+# The options with which a program starts in another folder.
+_MOVES = {
+    **dict.fromkeys(("env", "go", "make"), ("-C",)),
+    "npm": ("--prefix",),
+    "pnpm": ("-C", "--dir"),
+    "yarn": ("--cwd",),
+}
 _KEYWORDS = frozenset("{ } if then else elif fi do done while until !".split())
 
 
@@ -23,10 +30,16 @@ class Step(NamedTuple):
     before: str  # The operator that joins it to the step before: "", ";", "&&", "||", "|" or "&".
     target: str = ""  # The file that its standard output goes to.
     variables: tuple[str, ...] = ()  # The leading assignments.
+    folder: str = ""  # Where an option such as `go -C` takes this step alone. It is not in `words`.
 
     @property
     def program(self) -> str:
         return self.words[0].rpartition("/")[2] if self.words else ""
+
+    @property
+    def move(self) -> list["Step"]:
+        """The `cd` that would do what its own option does."""
+        return [Step(("cd", self.folder), "")] if self.folder else []
 
 
 def steps(command: str) -> list[Step]:
@@ -58,6 +71,7 @@ def spelled(line: list[Step], number: int) -> str:
     """One step as a command of its own, after those that set its folder and environment."""
     needed = [step for step in line[:number] if step.program in ("cd", *PREPARING)]
     needed = [step for step in needed if step.program != "cd" or step.words[-1][:1] != "/"]
+    needed += line[number].move
     parts = (" ".join([*s.variables, *map(quoted, s.words)]) for s in (*needed, line[number]))
     return " && ".join(parts)[:_MAX_SPELLED]
 
@@ -81,6 +95,9 @@ def _unwrapped(step: Step) -> list[Step]:
     if step.program in ("bash", "sh", "zsh") and len(words) == 3 and words[1] in ("-c", "-lc"):
         inner = [each._replace(target=each.target or step.target) for each in steps(words[2])]
         return [each._replace(before=step.before) for each in inner[:1]] + inner[1:]
+    if len(words) > 3 and words[1] in _MOVES.get(step.program, ()):
+        start = () if step.program == "env" and "=" not in words[3] else words[:1]
+        return [step._replace(words=(*start, *words[3:]), folder=words[2])]
     return [step]
 
 

@@ -71,7 +71,7 @@ def setting(line: list[Step], call: Invocation, checks: list[Invocation], cwd: s
         tuple(doubt for doubt, holds in found.items() if holds),
         forgeable,
         any(step.program not in _KEEP_THE_END for step in views),
-        folder(earlier, cwd),
+        folder([*earlier, *own.move], cwd),
     )
 
 

@@ -117,6 +117,7 @@ class _Selection:
         self.everything = False
         self._graph, self._traces = graph, Traces(graph)
         self._strays = discovery.stray_tests(graph)
+        self._aliased = discovery.alias_targets(graph)
         self._settled: set[str] = set()  # Every test that imports one of these is selected.
         self._holds: dict[str, bool] = {}
         self._doubts: dict[str, dict[str, str]] = {}
@@ -139,6 +140,8 @@ class _Selection:
         graph, path = self._graph, change.path
         users = [test for test, trace in self._traces.by_test.items() if path in trace.own]
         dependants = graph.dependants(path, without=self._settled).keys()
+        if target := min(dependants & self._aliased.keys(), default=""):
+            self._widen_fully(f"{self._aliased[target]} makes {target} stand for a name")
         if not self._traces.by_test:
             self._settled |= dependants
         importing = graph.tests & dependants

@@ -38,7 +38,9 @@ def paths_since(root: str, reference: str) -> list[str]:
         raise BadInput(f"{reference!r} is not a commit of this repository.")
     changed = git.run(root, "diff", "-z", "--name-only", "--no-renames", commit, "--")
     untracked = git.run(root, "ls-files", "-z", "--others", "--exclude-standard")
-    return git.records(changed + untracked)
+    # Git lists another worktree that lies in this one, as a folder.
+    paths = git.records(changed + untracked)
+    return [p for p in paths if not (p.endswith("/") and os.path.isfile(f"{root}/{p}.git"))]
 
 
 def of_targets(graph: Graph, targets: Iterable[str], base: str | None) -> Iterator[Change]:

@@ -1,17 +1,19 @@
-"""Tests that a runner's settings make it find in files that are not known as test files."""
+"""What a runner's settings make it load, where no import and no file's name shows it."""
 
-import os
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentix import files, git
+from agentix import git
+from agentix.code.folders import Folder
 from agentix.code.graph import Graph
+from agentix.code.layout import join, parent
 
 
 class _Way(NamedTuple):
     family: str
     settings: str  # Matches the paths of the files that may hold the setting.
-    setting: bytes
+    setting: str
     mark: str  # How a test then shows, for `git grep -E`.
     where: tuple[str, ...]
 
@@ -22,12 +24,13 @@ _VITEST = r"(?:^|/)vite(?:st)?\.[\w.]+$"
 _PROMPT = r"^[[:space:]]*>>> "
 _CALL = r"^[[:space:]]*(describe|it|test)(\.[a-z]+)*\(|import\.meta\.vitest"
 _SCRIPTS = ("*.[jt]s", "*.[jt]sx", "*.[cm][jt]s")
+_ENDINGS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
 _WAYS = (
-    _Way("python", _PYTEST, b"python_files", r"^[[:space:]]*(async )?def test", ("*.py",)),
-    _Way("python", _PYTEST, b"--doctest-modules", _PROMPT, ("*.py",)),
-    _Way("python", _PYTEST, b"--doctest-glob", _PROMPT, (":!*.py",)),
-    _Way("javascript", _JEST, b"testMatch|testRegex", _CALL, _SCRIPTS),
-    _Way("javascript", _VITEST, rb"\binclude", _CALL, _SCRIPTS),
+    _Way("python", _PYTEST, "python_files", r"^[[:space:]]*(async )?def test", ("*.py",)),
+    _Way("python", _PYTEST, "--doctest-modules", _PROMPT, ("*.py",)),
+    _Way("python", _PYTEST, "--doctest-glob", _PROMPT, (":!*.py",)),
+    _Way("javascript", _JEST, "testMatch|testRegex", _CALL, _SCRIPTS),
+    _Way("javascript", _VITEST, r"\binclude", _CALL, _SCRIPTS),
 )
 
 
@@ -35,12 +38,39 @@ def stray_tests(graph: Graph) -> dict[str, str]:
     """Each such file, with the family of the code that it may test."""
     root = graph.index.root
     found: dict[str, str] = {}
-    command = (graph.index.workspace.settings.checks.test or "").encode()
+    command = graph.index.workspace.settings.checks.test or ""
     for way in _WAYS:
         named = filter(re.compile(way.settings).search, graph.files)
-        texts = (files.read(os.path.join(root, path)) or b"" for path in named)
-        if re.search(way.setting, b"\n".join((command, *texts))):
+        if re.search(way.setting, f"{command}\n{Folder(root).text(*named)}"):
             asking = ("grep", "-lzIE", "--untracked", "-e", way.mark, "--", *way.where)
             holding = git.records(git.run(root, *asking, accept=(0, 1)))
             found |= {path: way.family for path in holding if path not in graph.tests}
     return found
+
+
+def alias_targets(graph: Graph) -> dict[str, str]:
+    """The files that a runner puts in place of a name, each with the settings that say so.
+
+    That name may also lead elsewhere, as to a package, and then leaves no gap.
+    """
+    found: dict[str, str] = {}
+    for config in filter(re.compile(f"{_JEST}|{_VITEST}").search, graph.files):
+        settings = Folder(graph.index.root).text(config, *graph.imports.get(config, ()))
+        for table in _tables(settings):
+            for written in re.findall(r"""["'`](?:<rootDir>)?/?([\w./-]*\w)["'`](?!\s*:)""", table):
+                base = join(parent(config), written)
+                ends = _ENDINGS if not base.endswith("src") else ()  # `@` for all the source.
+                places = [base, *(base + each + end for each in ("", "/index") for end in ends)]
+                found |= dict.fromkeys(filter(graph.imports.__contains__, places), config)
+    return found
+
+
+def _tables(settings: str) -> Iterator[str]:
+    """The text between the brackets of each."""
+    for start in re.finditer(r"""(?:alias\w*|moduleNameMapper)["']?\s*[:=]\s*[{\[]""", settings):
+        depth = 1
+        for bracket in re.compile(r"[][{}]").finditer(settings, start.end()):
+            depth += 1 if bracket[0] in "[{" else -1
+            if not depth:
+                yield settings[start.end() : bracket.start()]
+                break

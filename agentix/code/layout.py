@@ -25,7 +25,7 @@ _STRING = r'("(?:[^"\\]|\\.)*")'
 class Layout:
     def __init__(self, root: str, paths: Iterable[str]) -> None:
         self.asked: set[str] = set()
-        self._root = root
+        self.root = root
         self._paths = set(paths)
         self._sorted = sorted(self._paths)
         self._memory: dict[Hashable, tuple[Any, set[str]]] = {}
@@ -70,8 +70,8 @@ class Layout:
 
     def text(self, manifest: str) -> str:
         """Not redacted, so it may only ever be used to choose among paths."""
-        readable = self.has(manifest) and os.access(os.path.join(self._root, manifest), os.R_OK)
-        content = files.read(os.path.join(self._root, manifest)) if readable else None
+        readable = self.has(manifest) and os.access(os.path.join(self.root, manifest), os.R_OK)
+        content = files.read(os.path.join(self.root, manifest)) if readable else None
         return (content or b"").decode("utf-8-sig", errors="replace")
 
     def setting(self, manifest: str, *keys: str, default: T) -> T:

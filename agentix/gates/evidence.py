@@ -141,7 +141,7 @@ class Evidence:
         here.sort(key=lambda run: (run.at, -_WORST_FIRST.get(run.result.verdict, 1)))
         red: list[Run] = []
         green: list[Run] = []
-        why = "files changed after the last run" if own else "it has not run"
+        why = "it has not run on these files" if own else "it has not run"
         for run in here:
             result, flaw = run.result, self.flaw(run)
             if result.verdict is Verdict.FAIL and not flaw:

@@ -15,10 +15,10 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlparse
 
 from agentix import files, git
+from agentix.code.folders import Folder
+from agentix.code.languages.python_tests import MANIFESTS, SETTINGS
 from agentix.code.layout import join, parent, upwards
 from agentix.gates import kinds
-from agentix.gates.detection import PYTHON_MANIFESTS, Folder
-from agentix.gates.exclusions import PYTEST_SETTINGS
 
 
 class Copy(NamedTuple):
@@ -39,8 +39,8 @@ class Installs:
     def python_doubt(self, command: str, folder: str) -> str:
         """For a command that ran as it stands."""
         copies = self._copies(command, folder)
-        settings = Folder(self._root, folder).text(*PYTEST_SETTINGS) if copies else b""
-        if "PYTHONPATH=" in command or re.search(rb"(?m)^pythonpath *=", settings):
+        settings = Folder(self._root, folder).text(*SETTINGS) if copies else ""
+        if "PYTHONPATH=" in command or re.search(r"(?m)^pythonpath *=", settings):
             return ""
         starts_here = re.search(r"python[\d.]* +(?:-m|manage\.py)", command)
         places = (copy.place for copy in copies if not (starts_here and copy.source == folder))
@@ -50,13 +50,14 @@ class Installs:
     def node_doubt(self) -> str:
         """Node looks upwards, and so finds a workspace's links in the checkout around this one."""
         for manifest in (path for path in self._listed if path.endswith("/package.json")):
-            text = Folder(self._root).text(manifest).decode(errors="replace")
+            text = Folder(self._root).text(manifest)
             named = re.search(r'"name"\s*:\s*"([^"]+)"', text)
             above = upwards(join(self._root, parent(manifest))) if named else ()
             links = (f"{each}/node_modules/{named[1]}" for each in above if named)
             place = os.path.realpath(next(filter(os.path.islink, links), self._root))
             if place.endswith(f"/{parent(manifest)}") and not place.startswith(f"{self._root}/"):
-                return f"it would load {place}, another copy; install the dependencies here"
+                other = place.removesuffix(f"/{parent(manifest)}")
+                return f"its packages lead to {other}, another copy; install the dependencies here"
         return ""
 
     def _copies(self, command: str, folder: str) -> list[Copy]:
@@ -75,7 +76,7 @@ class Installs:
     @cached_property
     def _packages(self) -> list[tuple[str, str]]:
         """Each package or module that an install would hold: a folder, and its path there."""
-        homes = {parent(p) for p in self._listed if p.rpartition("/")[2] in PYTHON_MANIFESTS}
+        homes = {parent(p) for p in self._listed if p.rpartition("/")[2] in MANIFESTS}
         sources = homes | {join(home, name) for home in homes for name in ("src", "lib")}
         marked = {parent(path) for path in self._listed if path.endswith("/__init__.py")}
         tops = [f"{each}/" for each in marked if marked.isdisjoint(upwards(parent(each)))]
@@ -83,7 +84,7 @@ class Installs:
         found = []
         for top in sorted(top.rstrip("/") for top in tops if not kinds.is_sample(top)):
             source = next((each for each in upwards(parent(top)) if each in sources), None)
-            if source is not None and top.rpartition("/")[2] not in PYTHON_MANIFESTS:
+            if source is not None and top.rpartition("/")[2] not in MANIFESTS:
                 found.append((source, top[len(source) :].lstrip("/")))
         return found
 

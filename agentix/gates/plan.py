@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from agentix.checks import shell, trust
 from agentix.checks.commands import Sort, invocations
-from agentix.gates.detection import JAVASCRIPT, Folder, detected
+from agentix.checks.result import DESELECTED, TWO_FOLDERS
+from agentix.code.folders import Folder
+from agentix.gates.detection import JAVASCRIPT, detected
 from agentix.gates.runs import Run
 from agentix.project import Project
 from agentix.workspace import Workspace
@@ -60,7 +62,7 @@ class Check(NamedTuple):
         targets, filters, folder = run.result.scope
         if run.check or folder != self.folder:
             return bool(run.check) and run.is_whole
-        same = self._is_spelled_by(run) and "deselected" not in filters
+        same = self._is_spelled_by(run) and {DESELECTED, TWO_FOLDERS}.isdisjoint(filters)
         everything = not targets and self.runner != "mocha"  # It then runs only `test/*.js`.
         return same or (not filters and (everything or set(targets) == set(self.targets)))
 
@@ -71,7 +73,9 @@ class Check(NamedTuple):
         fits = sum(map(len, own)) < _MAX_ARGUMENT_BYTES and not optional
         # Other runners read a path as a pattern, and pass over `[id].test.js` without a word.
         literal = self.runner == "vitest" or not re.search(r"[][(){}*?+^$|!\\]", "".join(own))
-        takes = self.runner in _TAKE_FILES and not re.search(r"\bdiscover\b|runtests", self.command)
+        takes = self.runner in _TAKE_FILES and not re.search(
+            r"\bdiscover\b|runtests|manage\.py", self.command
+        )
         return own if fits and literal and takes else ()
 
     def own(self, tests: Sequence[str]) -> tuple[str, ...]:
@@ -88,13 +92,16 @@ class Check(NamedTuple):
         for target in self.targets if selected else ():
             command = re.sub(rf"\s['\"]?(?:\./)?{re.escape(target)}/?['\"]?(?=\s|$)", "", command)
         naming = _NAME_EVERY_TEST.get(self.runner) if "runtests" not in command else None
+        naming = "--verbosity=2" if naming and "manage.py" in command else naming
         added = [*filter(None, [naming]), *options, *self.from_folder(selected)]
         words = [command, self.joint, shlex.join(added)] if added else [command]
         return move + " ".join(filter(None, words))
 
     def _is_spelled_by(self, run: Run) -> bool:
-        ran = {_bare(step) for step in shell.steps(run.command)}
-        return {_bare(step) for step in shell.steps(_split(self.command)[1])} <= ran
+        own, ran = shell.steps(_split(self.command)[1]), shell.steps(run.command)
+        if len(own) == 1:  # Its folder is `self.folder`, however a run came there.
+            return _bare(own[0]) in map(_bare, ran)
+        return {(s.folder, _bare(s)) for s in own} <= {(s.folder, _bare(s)) for s in ran}
 
 
 def checks(workspace: Workspace) -> list[Check]:
@@ -110,7 +117,9 @@ def checks(workspace: Workspace) -> list[Check]:
 
 def check(project: Project, sort: Sort, command: str) -> Check:
     move, rest = _split(command)
-    folder = Folder(project.root, trust.folder(shell.steps(move), ""))
+    line = shell.steps(rest)
+    moves = shell.steps(move) + (line[0].move if len(line) == 1 else [])
+    folder = Folder(project.root, trust.folder(moves, ""))
     plain = Check(sort, command, folder=folder.path)
     if call := _sole_call(rest):
         targets = _targets(folder, call[1])

@@ -16,7 +16,7 @@ from agentix.capture.preparation import is_check
 from agentix.checks import result as results
 from agentix.checks import runners
 from agentix.checks.commands import Sort
-from agentix.checks.result import Doubt, Result, Verdict
+from agentix.checks.result import DESELECTED, Doubt, Result, Verdict
 from agentix.gates import pending
 from agentix.store.connection import Store
 from agentix.workspace import Workspace
@@ -199,7 +199,7 @@ def _with_hidden_filters(activity: Activity, result: Result) -> Result:
     """A shell's environment can leave tests out, which only pytest's summary shows."""
     if result.scope.filters or not re.search(r"\b\d+ deselected\b", activity.output):
         return result
-    return result._replace(scope=result.scope._replace(filters=("deselected",)))
+    return result._replace(scope=result.scope._replace(filters=(DESELECTED,)))
 
 
 def _start_key(activity: Activity) -> tuple[str, str, str]:

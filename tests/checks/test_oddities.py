@@ -1,6 +1,8 @@
 """Real output of awkward suites: subtests, shared errors, timeouts, leaks, and crashes."""
 
 # ruff: noqa: RUF001
+from itertools import zip_longest
+
 import pytest
 
 from agentix.activity import Activity, Type
@@ -86,6 +88,15 @@ def test_mocha_names_its_tests_and_a_failed_hook_leaves_the_run_incomplete():
     assert result.skipping == ("cart > with a discount > rounds",)
     assert (result.failures[1].place, result.failures[1].file) == ("cart.js:2", "test/cart.js")
     assert read("mocha -g none", "  0 passing (1ms)", 0).verdict == "UNVERIFIED"
+
+
+def test_the_mixed_output_of_a_workspace_is_read_package_by_package():
+    failing = (FIXTURES / "runner-oddities/mocha-mixed.txt").read_text().splitlines()
+    lines = ["a test$ mocha", "b test$ mocha"]
+    for line, other in zip_longest(failing, ["  ✔ counts", "  1 passing (2ms)"]):
+        lines += [f"a test: {line}", *([f"b test: {other}"] if other else [])]
+    result = read("pnpm -r test", "\n".join(lines))
+    assert (result.passed, [failure.test for failure in result.failures]) == (3, MOCHA)
 
 
 def test_the_end_of_a_report_shows_that_node_failed():

@@ -82,7 +82,8 @@ def selected(repo, *targets, **options):
 
 def test_without_a_recording_the_import_closure_is_selected(lib):
     result = affected(lib.workspace, ["src/lib/core.py::add"])
-    assert (result.tests, result.command) == ([ADD, DOUBLE], f"pytest {ADD} {DOUBLE}")
+    assert result.tests == [ADD, DOUBLE]
+    assert result.command.endswith(f"pytest {ADD} {DOUBLE}")
     assert selected(lib, OTHER) == [OTHER]
     assert selected(lib, "src") == [ADD, DOUBLE, OTHER]
     assert dependencies(lib.workspace, [OTHER]) == {OTHER: {"src/other.py"}}

@@ -71,6 +71,18 @@ def test_a_python_project_sees_its_own_modules_before_a_neighbours(project):
     assert written(graph_of(repo), "b/tests/test_b.py")[3] == "a/src/later.py"
 
 
+def test_a_python_project_is_tested_in_its_folder_with_its_own_runner(project):
+    repo = project(
+        {"api/pytest.ini": "", "api/test_a.py": "", "web/manage.py": "", "web/a/tests.py": ""}
+    )
+    for tool in ("api/.venv/bin/pytest", "web/.venv/bin/python"):
+        repo.write(tool, "").chmod(0o755)
+    assert affected(repo.workspace, ["api/test_a.py", "web/a/tests.py"]).command == (
+        "env -C api .venv/bin/pytest test_a.py"
+        " && env -C web .venv/bin/python manage.py test a.tests"
+    )
+
+
 def test_a_renamed_package_among_many_is_resolved_again(project):
     manifests = {f"p{n}/package.json": json.dumps({"name": f"p{n}"}) for n in range(70)}
     repo = project({**manifests, "p1/index.js": "", "app.js": "import 'new'"})
@@ -89,6 +101,29 @@ def test_a_name_that_no_manifest_declares_may_be_an_alias(project):
     assert affected(repo.workspace, ["src/utils/sum.js"]).tests == ["alias.test.js"]
     repo.replace("package.json", "@types/estree", "utils")
     assert affected(repo.workspace, ["src/utils/sum.js"]).tests == ["other.test.js"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"jest.config.js": 'exports.moduleNameMapper = {"^ms$": "<rootDir>/src/shim"}'},
+        {
+            "vitest.config.js": "import {alias} from './aliases.js'",
+            "aliases.js": "export const alias = [{find: 'ms', replacement: here('src/shim.js')}]",
+        },
+    ],
+)
+def test_an_alias_may_stand_in_for_a_package(project, settings):
+    repo = project({
+        **settings,
+        "package.json": '{"dependencies": {"ms": "2"}}',
+        "src/shim.js": "import './clock.js'",
+        "src/clock.js": "",
+        "src/other.js": "",
+        "a.test.js": "import 'ms'",
+    })  # fmt: skip
+    assert affected(repo.workspace, ["src/clock.js"]).tests == ["a.test.js"]
+    assert affected(repo.workspace, ["src/other.js"]).tests == []
 
 
 def test_typescript(project):

@@ -254,6 +254,6 @@ def test_a_mocha_run_that_leaves_tests_out(make_repo):
     assert verdict(repo) == "UNVERIFIED"
     ran(agent, "npx mocha test/unit", "  2 passing (2ms)")
     assert verdict(repo) == "PASS"
-    repo.write("test/unit/b.js", "it.only('counts', () => {})\n")
+    repo.write("test/unit/b.js", "describe('b', () => { it.only('counts', () => {}) })\n")
     ran(agent, "npx mocha test/unit", "  1 passing (2ms)")
     assert verdict(repo) == "UNVERIFIED"

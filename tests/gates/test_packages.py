@@ -45,6 +45,23 @@ def node_package(repo, folder, imported="./n.js"):
         ),
         ({"site/manage.py": "", "site/shop/tests.py": ""}, ["cd site && python manage.py test"]),
         ({"examples/a/pytest.ini": "", "examples/a/test_a.py": ""}, ["python -m pytest"]),
+        (
+            {"tox.ini": "[pytest]\ntestpaths = tests", "a/setup.py": "", "a/test_a.py": ""},
+            ["cd a && python -m pytest"],
+        ),
+        (
+            {"package.json": WORKSPACE, "site/package.json": NODE_TEST, "site/a.test.js": ""},
+            ["npm run test", "cd site && npm run test"],
+        ),
+        (
+            {
+                "package.json": NODE_TEST,
+                "pnpm-workspace.yaml": "packages:\n  - 'p/*' # all\n  - '!p/b'\nother:\n  - p/b\n",
+                **{f"p/{name}/package.json": NODE_TEST for name in "ab"},
+                **{f"p/{name}/a.test.js": "" for name in "ab"},
+            },
+            ["npm run test", "cd p/b && npm run test"],
+        ),
         ({"web/package.json": NODE_TEST}, []),
         (
             {"yarn.lock": "", "web/package.json": NODE_TEST, "web/a.test.js": ""},
@@ -115,8 +132,24 @@ def test_an_agents_run_vouches_only_for_its_own_package(make_repo):
     agent = QuickAgent(repo)
     ran(agent, "cd a && pytest", "1 passed in 0.01s")
     assert verdict(repo) == "UNVERIFIED"
-    ran(agent, "cd b && pytest", "1 passed in 0.01s")
+    ran(agent, "cd b && pytest -k x && cd ../a && pytest", "1 passed in 0.01s\n1 passed in 0.01s")
+    assert verdict(repo) == "UNVERIFIED"
+    ran(agent, "env -C b pytest", "1 passed in 0.01s")
     assert verdict(repo) == "PASS"
+
+
+@pytest.mark.parametrize("command", ["make -C a test", "make -C a test && make -C b test"])
+def test_a_run_at_the_root_is_not_the_check_of_a_folder(shop, command):
+    shop.configure(checks={"test": command})
+    ran(QuickAgent(shop), "make test")
+    assert verdict(shop) == "UNVERIFIED"
+
+
+def test_a_worktree_inside_the_checkout_is_no_change_to_it(shop):
+    ran(QuickAgent(shop))
+    shop.git("worktree", "add", "-q", ".claude/worktrees/other")
+    assert verdict(shop) == "PASS"
+    assert shop.ask("code", "affected")["tests"] == []
 
 
 @pytest.fixture

@@ -149,6 +149,8 @@ def test_a_script_is_read_by_its_output(shop):
         ("python -m unittest discover -s tests", "python -m unittest discover -s tests -v"),
         ("cd tests && pytest", "cd tests && pytest test_a.py"),
         ("cd tests && cd .. && pytest", "cd tests && cd .. && pytest"),
+        ("env -C tests pytest", "env -C tests pytest test_a.py"),
+        ("python manage.py test", "python manage.py test --verbosity=2"),
         ("make test", "make test"),
     ],
 )

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from agentix.code.languages import python_tests
 from agentix.code.languages.contract import (
     EVERYTHING,
     EXTERNAL,
@@ -203,15 +204,6 @@ def _is_test(path: str) -> bool:
     return bool(re.search(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests)\.py$", path))
 
 
-def _commands(layout: Layout, tests: list[str]) -> list[list[str]]:
-    """One run for each project, as pytest reads one configuration."""
-    projects: dict[str, list[str]] = {}
-    for test in tests:
-        project = layout.nearest(parent(test), "pytest.ini", "tox.ini", *_PROJECT_FILES) or ""
-        projects.setdefault(parent(project), []).append(test)
-    return [["pytest", *projects[project]] for project in sorted(projects)]
-
-
 LANGUAGE = Language(
     "python",
     lambda _suffix: Grammar("python", _QUERY),
@@ -219,7 +211,7 @@ LANGUAGE = Language(
     _imports,
     _resolve,
     _is_test,
-    _commands,
+    python_tests.commands,
     implied=_implied,
     loaders=frozenset([*_LOADERS, *_PATH_LOADERS]),
     frameworks=("django", "rest_framework"),

@@ -12,6 +12,7 @@ from agentix import files, git
 from agentix.activity import Snapshot
 from agentix.capture import snapshot as snapshots
 from agentix.checks.commands import Sort
+from agentix.checks.result import DESELECTED
 from agentix.gates import change, kinds, selection, testcases
 from agentix.gates.change import text_of
 from agentix.gates.contracts import declarations
@@ -69,7 +70,7 @@ def _holders(id: str) -> list[str]:
 def _is_partial(run: Run) -> bool:
     """Whether it may have run only some cases of a test. A script's own name is no such filter."""
     targets, filters, _ = run.result.scope
-    picks = any(word.startswith("-") or word == "deselected" for word in filters)
+    picks = any(word.startswith("-") or word == DESELECTED for word in filters)
     return not run.check and (picks or any("[" in target for target in targets))
 
 

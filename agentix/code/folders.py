@@ -1,0 +1,64 @@
+"""A folder of the project as it is on disk, with what git ignores: its manifests and its tools."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from agentix import files
+from agentix.code.layout import upwards
+from agentix.errors import BadInput
+
+_ENVIRONMENTS = (".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts")
+# A manifest below one of these belongs to no package that the project tests.
+_ASIDE = re.compile(
+    r"(?i)(?:^|/)_*(?:docs?|examples?|samples?|templates?|tests?|testdata|fixtures?|e2e"
+    r"|vendor|vendored|third_party|node_modules|dist|generated)_*(?:/|$)"
+)
+
+# Whether the tests in a place, which lies in the inner package, are run from the outer one.
+Covers = Callable[["Folder", "Folder", str], bool]
+
+
+class Folder(NamedTuple):
+    root: str
+    path: str = ""
+
+    def has(self, *names: str) -> bool:
+        return any(os.path.exists(os.path.join(self.root, self.path, name)) for name in names)
+
+    def text(self, *names: str) -> str:
+        paths = (os.path.join(self.root, self.path, name) for name in names)
+        return "\n".join((files.read(path) or b"").decode("utf-8-sig", "replace") for path in paths)
+
+    def upwards(self) -> Iterator["Folder"]:
+        return (Folder(self.root, path) for path in upwards(self.path))
+
+    def owner(self, manifests: tuple[str, ...], covers: Covers) -> "Folder":
+        """The package from which the tests in this folder are run."""
+        *nested, owner = self.upwards()
+        for folder in (each for each in reversed(nested) if not _ASIDE.search(each.path)):
+            if folder.has(*manifests) and not covers(owner, folder, self.path):
+                owner = folder
+        return owner
+
+    def inside(self, path: str) -> str:
+        """A path from the root, as seen from here."""
+        return path.removeprefix(f"{self.path}/")
+
+    def scripts(self) -> dict[str, str]:
+        try:
+            package = json.loads(self.text("package.json") or "{}")
+            return {name: str(script) for name, script in package.get("scripts", {}).items()}
+        except (ValueError, AttributeError) as error:
+            manifest = os.path.join(self.path, "package.json")
+            raise BadInput(f"{manifest} cannot be read: {error}") from error
+
+    def tool(self, name: str) -> str:
+        """From the nearest Python environment in the project, or else from the PATH."""
+        for place in (os.path.join(f.path, e) for f in self.upwards() for e in _ENVIRONMENTS):
+            if shutil.which(name, path=os.path.join(self.root, place)):
+                return os.path.relpath(f"/{place}/{name}", f"/{self.path}")
+        return name if shutil.which(name) else ""
