@@ -75,7 +75,8 @@ class Evidence:
         worst = min(judged, key=lambda each: _WORST_FIRST[each.verdict])
         same = [each for each in judged if each.verdict is worst.verdict]
         findings = tuple(finding for each in same for finding in each.findings)
-        return worst._replace(reason="; ".join(each.reason for each in same), findings=findings)
+        joint = " " if worst.reason.endswith(".") else "; "
+        return worst._replace(reason=joint.join(each.reason for each in same), findings=findings)
 
     def needed(self, check: Check) -> tuple[str, ...]:
         """The test files that must pass on this subject. Empty means the whole check."""

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import junitparser
 import pytest
@@ -130,6 +132,19 @@ def test_a_node_project(make_repo):
     repo.write("a.js", "exports.n = 2\n")
     assert selected(repo.ask("verify")) == ["a.test.js"]
     assert repo.ask("contracts", "show", "a.test.js::a")["passes"] == 2
+
+
+def test_a_django_project(make_repo):
+    repo = make_repo().init()
+    subprocess.run([sys.executable, "-m", "django", "startproject", "shop", repo.root], check=True)
+    repo.write("shop/tax.py", "RATE = 5\n")
+    case = "class Tax(TestCase):\n    def test_rate(self):\n        self.assertEqual(RATE, 5)\n"
+    repo.write("shop/tests.py", f"from django.test import TestCase\nfrom .tax import RATE\n{case}")
+    repo.commit()
+    assert selected(repo.ask("verify")) == []
+    repo.write("shop/tax.py", "RATE = 4\n")
+    [finding] = states(repo.ask("verify"))["tests"]["findings"]
+    assert (finding["path"], finding["line"]) == ("shop/tests.py", 5)
 
 
 def test_a_script_is_read_by_its_output(shop):
