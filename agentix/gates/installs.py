@@ -20,6 +20,9 @@ from agentix.code.languages.python_tests import MANIFESTS, SETTINGS
 from agentix.code.layout import join, parent, upwards
 from agentix.gates import kinds
 
+_BY_PATH = r"(?<![^\s'\"=])([^\s'\"=]+)/(?:bin|Scripts)/(?:python|pytest|activate)"
+_BY_NAME = r"(?:^|[;&|])\s*(?:\w+=[^\s;&|]* +)*(?:(python[\d.]*|pytest)|make|sh|bash)\b"
+
 
 class Copy(NamedTuple):
     source: str  # The folder from which the worktree's own would be imported.
@@ -95,11 +98,9 @@ class Installs:
 
 def _environment(command: str, folder: str) -> str:
     """The prefix of the Python that it runs. Empty where a tool such as uv or tox provides one."""
-    if named := re.search(r"([^\s'\"=]+)/(?:bin|Scripts)/(?:python|pytest|activate)", command):
+    if named := re.search(_BY_PATH, command):
         return os.path.normpath(os.path.join(folder, os.path.expanduser(named[1])))
-    bare = re.search(
-        r"(?:^|[;&|])\s*(?:\w+=\S* +)*(?:(python[\d.]*|pytest)|make|sh|bash)\b", command
-    )
+    bare = re.search(_BY_NAME, command)
     program = shutil.which(bare[1] or "python3") if bare else None
     return os.path.dirname(os.path.dirname(program or ""))
 

@@ -83,6 +83,8 @@ def _runner_samples():
     folder = FIXTURES / "runner-output"
     for row in map(json.loads, (folder / "index.jsonl").read_text().splitlines()):
         yield f"{row['command']}\n".encode() + (folder / row["file"]).read_bytes()
+    for path in sorted((FIXTURES / "runner-oddities").iterdir()):
+        yield b"npm test\n" + path.read_bytes()
 
 
 def guard(repo, data):
