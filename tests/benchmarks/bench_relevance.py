@@ -1,7 +1,7 @@
 """How often recall and the prompt brief find the right node, and how often they keep quiet.
 
 AGENTIX_BENCH_RECALL is a folder of sets, each with memories.jsonl and queries.jsonl.
-AGENTIX_BENCH_HISTORY is a repository from which one more is derived; nothing was tuned on it.
+AGENTIX_BENCH_HISTORY is a repository from which one more is derived.
 AGENTIX_BENCH_MODEL is a folder with the model, which is downloaded otherwise.
 """
 

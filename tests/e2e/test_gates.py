@@ -8,6 +8,8 @@ from tests.support import BUG, FIX
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_host_is_sent_back_once_and_then_let_go(make_repo, host):
+    if host == "opencode":
+        pytest.skip("`opencode run` exits when a turn ends, before a plugin can answer")
     repo = make_repo().with_shop().init(host)
     test = {"shell": "python -m pytest -q"}
     steps = [
