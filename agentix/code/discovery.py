@@ -36,11 +36,11 @@ _WAYS = (
 
 def stray_tests(graph: Graph) -> dict[str, str]:
     """Each such file, with the family of the code that it may test."""
-    root = graph.index.root
+    root, candidates = graph.index.root, _may_hold_settings(graph)
     found: dict[str, str] = {}
     command = graph.index.workspace.settings.checks.test or ""
     for way in _WAYS:
-        named = filter(re.compile(way.settings).search, graph.files)
+        named = filter(re.compile(way.settings).search, candidates)
         if re.search(way.setting, f"{command}\n{Folder(root).text(*named)}"):
             asking = ("grep", "-lzIE", "--untracked", "-e", way.mark, "--", *way.where)
             holding = git.records(git.run(root, *asking, accept=(0, 1)))
@@ -54,7 +54,7 @@ def alias_targets(graph: Graph) -> dict[str, str]:
     That name may also lead elsewhere, as to a package, and then leaves no gap.
     """
     found: dict[str, str] = {}
-    for config in filter(re.compile(f"{_JEST}|{_VITEST}").search, graph.files):
+    for config in filter(re.compile(f"{_JEST}|{_VITEST}").search, _may_hold_settings(graph)):
         settings = Folder(graph.index.root).text(config, *graph.imports.get(config, ()))
         for table in _tables(settings):
             for written in re.findall(r"""["'`](?:<rootDir>)?/?([\w./-]*\w)["'`](?!\s*:)""", table):
@@ -63,6 +63,14 @@ def alias_targets(graph: Graph) -> dict[str, str]:
                 places = [base, *(base + each + end for each in ("", "/index") for end in ends)]
                 found |= dict.fromkeys(filter(graph.imports.__contains__, places), config)
     return found
+
+
+def _may_hold_settings(graph: Graph) -> list[str]:
+    """A first sieve, as patterns are slow over all files of a large project."""
+    endings = (".ini", ".toml", ".cfg", "package.json")
+    return [
+        path for path in graph.files if path.endswith(endings) or "jest." in path or "vite" in path
+    ]
 
 
 def _tables(settings: str) -> Iterator[str]:

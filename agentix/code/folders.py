@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from agentix import files
 from agentix.code.layout import upwards
@@ -22,19 +21,27 @@ _ASIDE = re.compile(
 Covers = Callable[["Folder", "Folder", str], bool]
 
 
-class Folder(NamedTuple):
-    root: str
-    path: str = ""
+class Folder:
+    """It and the folders reached from it read a file once, so it serves one question."""
+
+    def __init__(self, root: str, path: str = "", texts: dict[str, str] | None = None) -> None:
+        self.root, self.path, self._texts = root, path, {} if texts is None else texts
+
+    def at(self, path: str) -> "Folder":
+        """Another folder, by its path from the root."""
+        return Folder(self.root, path, self._texts)
 
     def has(self, *names: str) -> bool:
         return any(os.path.exists(os.path.join(self.root, self.path, name)) for name in names)
 
     def text(self, *names: str) -> str:
-        paths = (os.path.join(self.root, self.path, name) for name in names)
-        return "\n".join((files.read(path) or b"").decode("utf-8-sig", "replace") for path in paths)
+        paths = [f"{self.root}/{self.path}/{name}" for name in names]
+        for path in (path for path in paths if path not in self._texts):
+            self._texts[path] = (files.read(path) or b"").decode("utf-8-sig", "replace")
+        return "\n".join(map(self._texts.__getitem__, paths))
 
     def upwards(self) -> Iterator["Folder"]:
-        return (Folder(self.root, path) for path in upwards(self.path))
+        return map(self.at, upwards(self.path))
 
     def owner(self, manifests: tuple[str, ...], covers: Covers) -> "Folder":
         """The package from which the tests in this folder are run."""

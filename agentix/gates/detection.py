@@ -40,13 +40,14 @@ class _Stack(NamedTuple):
 
 
 def detected(root: str) -> _Commands:
+    top = Folder(root)
     tests = list(filter(testcases.may_hold_tests, git.listed_files(root)))
     for stack in _STACKS:
         places = {parent(path) for path in tests if path.endswith(stack.endings)}
-        owners = {Folder(root, each).owner(stack.manifests, stack.covers).path for each in places}
+        owners = {top.at(each).owner(stack.manifests, stack.covers).path for each in places}
         for path in sorted({"", *owners}):
             below = [each for each in sorted(owners) if each and path in upwards(parent(each))]
-            package = _Package(Folder(root, path), path in owners, below)
+            package = _Package(top.at(path), path in owners, below)
             move = f"cd {shlex.quote('./' * path.startswith('-') + path)} && " if path else ""
             yield from ((sort, move + command) for sort, command in stack.commands(package))
 

@@ -46,15 +46,13 @@ def is_ignored(folder: Folder, command: str, path: str) -> bool:
 
 
 def commands(layout: Layout, tests: list[str]) -> list[list[str]]:
-    homes = {
-        place: Folder(layout.root, place).owner(MANIFESTS, covers)
-        for place in set(map(parent, tests))
-    }
-    projects = defaultdict(list)
+    top, projects = Folder(layout.root), defaultdict(list)
+    homes = {each: top.at(each).owner(MANIFESTS, covers).path for each in set(map(parent, tests))}
     for test in tests:
         projects[homes[parent(test)]].append(test)
     found = []
-    for home, paths in sorted(projects.items()):
+    for home in map(top.at, sorted(projects)):
+        paths = projects[home.path]
         command, names = runner(home), list(map(home.inside, paths))
         if "manage.py" in command:  # It takes modules, and refuses files.
             names = [name.removesuffix(".py").replace("/", ".") for name in names]
