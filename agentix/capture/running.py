@@ -58,9 +58,9 @@ def run(
     call = os.urandom(8).hex()
     line = recorded_as or (command if isinstance(command, str) else shlex.join(command))
     told = Activity(HOST, "run", call, Type.COMMAND, time.time(), call=call, cwd=cwd, command=line)
-    told = preparation.located(
-        workspace.project, told._replace(tool=COMPOSED if recorded_as else "")
-    )
+    if recorded_as:
+        told = told._replace(tool=COMPOSED)
+    told = preparation.located(workspace.project, told)
     check = check or preparation.is_check(told)
     intent = told._replace(id=intent_id(call), type=Type.INTENT, action=Type.COMMAND)
     intent = _prepared(workspace, intent, check=check)

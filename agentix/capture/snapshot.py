@@ -133,8 +133,10 @@ def _blob_ids(project: Project, paths: list[str], algorithm: str) -> dict[str, s
             ids[path] = blob_id(os.fsencode(os.readlink(full)), algorithm)
         elif stat.S_ISDIR(info.st_mode):
             inner = projects.find(full)
-            other = inner and inner.common_dir != project.common_dir  # Not one of its worktrees.
-            ids[path] = _submodule_id(inner) if inner and other else ""
+            if inner and inner.common_dir != project.common_dir:
+                ids[path] = _submodule_id(inner)
+            else:
+                ids[path] = ""  # A plain folder, or one of the project's own worktrees.
         elif stat.S_ISREG(info.st_mode) and info.st_size <= _MAX_HASHED_BYTES:
             regular.append(path)
         else:

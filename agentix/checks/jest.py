@@ -28,7 +28,8 @@ def read(lines: list[str], arguments: tuple[str, ...], exit_code: int | None) ->
     counts = tests["passed"], tests["failed"], errors, tests["skipped"] + tests["todo"]
     stopped = suites["failed"] + suites["passed"] + suites["skipped"] < suites["total"]
     result = counted("jest", counts, failures, exit_code, stopped=stopped)
-    marks = _marks(lines)
+    listings = (body for heading, body in reports.sections(lines, _HEADING) if heading[1])
+    marks = [mark for each in listings for mark in reports.marks(each, _MARKED, " › ")]  # --verbose
     return result._replace(
         complete=result.complete and len({f.file for f in failures}) >= suites["failed"],
         scope=options.scope(arguments, filters=_FILTERS, values=_VALUES),
@@ -48,16 +49,3 @@ def _failures(lines: list[str]) -> tuple[Failure, ...]:
             failure = signature.failure(test, error, reports.js_place(body), lines=12, file=file)
             found.setdefault((file, test), failure)
     return tuple(found.values())
-
-
-def _marks(lines: list[str]) -> list[tuple[str, str]]:
-    """With --verbose, each test stands under its groups, indented."""
-    marks = []
-    for heading, body in reports.sections(lines, _HEADING):
-        groups: list[str] = []
-        for line in body if heading[1] else ():
-            if row := _MARKED.match(line):
-                groups[len(row[1]) // 2 - 1 :] = [row[3]]
-                if row[2]:
-                    marks.append((" › ".join(groups), row[2]))
-    return marks

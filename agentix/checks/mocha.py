@@ -1,7 +1,7 @@
 """Mocha's terminal output, from the reporters that end with its totals."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import takewhile
 
 from agentix.checks import arguments as options
@@ -28,7 +28,8 @@ def read(lines: list[str], arguments: tuple[str, ...], exit_code: int | None) ->
     if "passing" not in totals:
         result = uncounted("mocha", failures or tuple(_not_loaded(lines)))
         return result and result._replace(scope=scope)
-    marks = list(_marks(takewhile(lambda line: not _TOTAL.match(line), lines)))
+    listing = takewhile(lambda line: not _TOTAL.match(line), lines)
+    marks = list(reports.marks(listing, _ROW, " > "))
     # A failed hook ends its group, and `--bail`, which a settings file may hold, ends the run.
     bailed = len(failures) == 1 and (not marks or marks[-1][1].endswith(")"))
     stopped = bailed or any(re.search(r'" hook(?::| for | in |$)', each.test) for each in failures)
@@ -58,12 +59,3 @@ def _not_loaded(lines: list[str]) -> Iterator[Failure]:
         error = next((row for row in rows if re.match(r"\w*Error\b", row)), heading[1])
         place = heading[1] if re.fullmatch(r"\S+:\d+", heading[1]) else reports.js_place(body)
         yield signature.failure(place.rpartition(":")[0] or "mocha", error, place, lines=12)
-
-
-def _marks(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """The spec reporter puts each test under its groups, indented."""
-    groups: list[str] = []
-    for row in filter(None, map(_ROW.match, lines)):
-        groups[len(row[1]) // 2 - 1 :] = [row[3]]
-        if row[2]:
-            yield " > ".join(groups), row[2]

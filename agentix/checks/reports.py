@@ -26,6 +26,18 @@ def tally(lines: Iterable[str]) -> Counter[str]:
     return counts
 
 
+def marks(lines: Iterable[str], row: re.Pattern[str], joint: str) -> Iterator[tuple[str, str]]:
+    """Each test's full name and its mark, where tests stand indented under their groups.
+
+    `row` captures the indentation, the mark, which a group lacks, and the title.
+    """
+    groups: list[str] = []
+    for found in filter(None, map(row.match, lines)):
+        groups[len(found[1]) // 2 - 1 :] = [found[3]]
+        if found[2]:
+            yield joint.join(groups), found[2]
+
+
 def until(lines: list[str], end: str) -> str:
     """The text before the first line that matches, without indentation and blank lines."""
     kept: list[str] = []

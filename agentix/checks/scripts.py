@@ -9,7 +9,7 @@ from agentix.checks import arguments
 from agentix.checks.commands import invocation
 from agentix.checks.result import Failure, Result, Scope
 
-# The script that stands for all tests, and not one such as `test:unit` or `make -C api test`.
+# The script that stands for all tests, and not one such as `test:unit`.
 _SUITE = re.compile(
     r"(?:(?:npm|pnpm|yarn|bun|make|just|task|hatch|pdm)(?: -s| --silent| -j\d*| run-script)*"
     r" (?:tests?|check)|tox|nox|(?:\S*/)?(?:run[-_]?)?tests?\.sh)(?P<rest>(?: \S+)*)"

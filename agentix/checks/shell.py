@@ -90,7 +90,7 @@ def _unquoted(word: str) -> str:
 
 
 def _unwrapped(step: Step) -> list[Step]:
-    """`bash -c SCRIPT` is the steps of the script."""
+    """`bash -c SCRIPT` is the steps of the script, and `go -C FOLDER` is `go` in that folder."""
     words = step.words
     if step.program in ("bash", "sh", "zsh") and len(words) == 3 and words[1] in ("-c", "-lc"):
         inner = [each._replace(target=each.target or step.target) for each in steps(words[2])]

@@ -10,6 +10,7 @@ from agentix.code import changes, discovery, file_roles, languages, links
 from agentix.code.changes import Change
 from agentix.code.graph import Graph, family
 from agentix.code.index import CodeIndex
+from agentix.code.layout import Layout
 from agentix.code.recording import Traces
 from agentix.errors import BadInput, Status
 from agentix.workspace import Workspace
@@ -80,14 +81,14 @@ def dependencies(workspace: Workspace, tests: Iterable[str]) -> dict[str, set[st
 
 
 def select(graph: Graph, changed: Iterable[Change]) -> Affected:
-    selection = _Selection(graph)
+    layout = links.layout_of(graph.index)
+    selection = _Selection(graph, layout)
     for change in changed:
         selection.add(change)
     tests = sorted(graph.tests if selection.everything else selection.tests)
     by_family = defaultdict(list)
     for test in tests:
         by_family[family(test)].append(test)
-    layout = links.layout_of(graph.index)
     commands = [
         command
         for paths in by_family.values()
@@ -110,14 +111,14 @@ def select(graph: Graph, changed: Iterable[Change]) -> Affected:
 
 
 class _Selection:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, layout: Layout) -> None:
         self.tests: set[str] = set()
         self.spared: set[str] = set()
         self.reasons: dict[str, None] = {}
         self.everything = False
         self._graph, self._traces = graph, Traces(graph)
         self._strays = discovery.stray_tests(graph)
-        self._aliased = discovery.alias_targets(graph)
+        self._aliased = discovery.alias_targets(graph, layout)
         self._settled: set[str] = set()  # Every test that imports one of these is selected.
         self._holds: dict[str, bool] = {}
         self._doubts: dict[str, dict[str, str]] = {}

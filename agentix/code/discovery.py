@@ -7,7 +7,8 @@ from typing import NamedTuple
 from agentix import git
 from agentix.code.folders import Folder
 from agentix.code.graph import Graph
-from agentix.code.layout import join, parent
+from agentix.code.languages.node_resolution import file_at
+from agentix.code.layout import Layout, join, parent
 
 
 class _Way(NamedTuple):
@@ -24,7 +25,7 @@ _VITEST = r"(?:^|/)vite(?:st)?\.[\w.]+$"
 _PROMPT = r"^[[:space:]]*>>> "
 _CALL = r"^[[:space:]]*(describe|it|test)(\.[a-z]+)*\(|import\.meta\.vitest"
 _SCRIPTS = ("*.[jt]s", "*.[jt]sx", "*.[cm][jt]s")
-_ENDINGS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
+_WRITTEN_PATH = r"""["'`](?:<rootDir>)?/?([\w./-]*\w)["'`](?!\s*:)"""
 _WAYS = (
     _Way("python", _PYTEST, "python_files", r"^[[:space:]]*(async )?def test", ("*.py",)),
     _Way("python", _PYTEST, "--doctest-modules", _PROMPT, ("*.py",)),
@@ -36,32 +37,31 @@ _WAYS = (
 
 def stray_tests(graph: Graph) -> dict[str, str]:
     """Each such file, with the family of the code that it may test."""
-    root, candidates = graph.index.root, _may_hold_settings(graph)
+    top, candidates = Folder(graph.index.root), _may_hold_settings(graph)
     found: dict[str, str] = {}
     command = graph.index.workspace.settings.checks.test or ""
     for way in _WAYS:
         named = filter(re.compile(way.settings).search, candidates)
-        if re.search(way.setting, f"{command}\n{Folder(root).text(*named)}"):
+        if re.search(way.setting, f"{command}\n{top.text(*named)}"):
             asking = ("grep", "-lzIE", "--untracked", "-e", way.mark, "--", *way.where)
-            holding = git.records(git.run(root, *asking, accept=(0, 1)))
+            holding = git.records(git.run(top.root, *asking, accept=(0, 1)))
             found |= {path: way.family for path in holding if path not in graph.tests}
     return found
 
 
-def alias_targets(graph: Graph) -> dict[str, str]:
+def alias_targets(graph: Graph, layout: Layout) -> dict[str, str]:
     """The files that a runner puts in place of a name, each with the settings that say so.
 
     That name may also lead elsewhere, as to a package, and then leaves no gap.
     """
-    found: dict[str, str] = {}
+    found, top = {}, Folder(layout.root)
     for config in filter(re.compile(f"{_JEST}|{_VITEST}").search, _may_hold_settings(graph)):
-        settings = Folder(graph.index.root).text(config, *graph.imports.get(config, ()))
-        for table in _tables(settings):
-            for written in re.findall(r"""["'`](?:<rootDir>)?/?([\w./-]*\w)["'`](?!\s*:)""", table):
-                base = join(parent(config), written)
-                ends = _ENDINGS if not base.endswith("src") else ()  # `@` for all the source.
-                places = [base, *(base + each + end for each in ("", "/index") for end in ends)]
-                found |= dict.fromkeys(filter(graph.imports.__contains__, places), config)
+        tables = _tables(top.text(config, *graph.imports.get(config, ())))
+        for written in re.findall(_WRITTEN_PATH, "\n".join(tables)):
+            base = join(parent(config), written)
+            target = None if base.endswith("src") else file_at(layout, base)  # `@` is all source.
+            if target and target in graph.imports:
+                found[target] = config
     return found
 
 

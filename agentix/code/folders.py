@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 from collections.abc import Callable, Iterator
 
 from agentix import files
@@ -65,6 +64,8 @@ class Folder:
 
     def tool(self, name: str) -> str:
         """From the nearest Python environment in the project, or else from the PATH."""
+        import shutil  # Hooks load this module to parse Python, and look for no tool.
+
         for place in (os.path.join(f.path, e) for f in self.upwards() for e in _ENVIRONMENTS):
             if shutil.which(name, path=os.path.join(self.root, place)):
                 return os.path.relpath(f"/{place}/{name}", f"/{self.path}")

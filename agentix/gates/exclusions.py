@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agentix import git
 from agentix.checks.paths import is_test
 from agentix.code.folders import Folder
-from agentix.code.languages.python_tests import is_ignored, is_searched
+from agentix.code.languages.python_tests import any_ignored, are_searched
 from agentix.gates.detection import JAVASCRIPT
 from agentix.gates.plan import Check
 from agentix.project import Project
@@ -16,11 +16,11 @@ _COMMENT = r"^[[:space:]]*(//|/?\*)"
 
 def may_leave_out(project: Project, check: Check, tests: Sequence[str]) -> bool:
     """Whether pytest's settings exclude one of these files. Named outright, it would run."""
+    if check.runner != "pytest" or not tests:
+        return False
     folder = Folder(project.root, check.folder)
-    return check.runner == "pytest" and any(
-        is_ignored(folder, check.command, path) or not (check.targets or is_searched(folder, path))
-        for path in tests
-    )
+    reached = bool(check.targets) or are_searched(folder, tests)
+    return not reached or any_ignored(folder, check.command, tests)
 
 
 def focused(project: Project) -> list[str]:

@@ -42,7 +42,7 @@ class Check(NamedTuple):
     joint: str = ""  # What must stand before those arguments.
     targets: tuple[str, ...] = ()  # The paths that the command names already.
     options: tuple[str, ...] = ()  # Those of its words that may make it ask for more.
-    folder: str = ""  # Where a leading `cd` takes it. Its targets start from there.
+    folder: str = ""  # Where a leading `cd` or its own `-C` takes it. Its targets start there.
 
     def stands_for(self, run: Run) -> bool:
         """Whether a run was this check, or a part of it."""
@@ -69,7 +69,7 @@ class Check(NamedTuple):
     def narrowed(self, tests: Sequence[str]) -> tuple[str, ...]:
         """Those of the test files that are its own. Empty if it cannot be narrowed to them."""
         own = self.own(tests)
-        optional = any(path[0] == "-" for path in self.from_folder(own))
+        optional = any(path[0] == "-" for path in self._from_folder(own))
         fits = sum(map(len, own)) < _MAX_ARGUMENT_BYTES and not optional
         # Other runners read a path as a pattern, and pass over `[id].test.js` without a word.
         literal = self.runner == "vitest" or not re.search(r"[][(){}*?+^$|!\\]", "".join(own))
@@ -83,7 +83,7 @@ class Check(NamedTuple):
         endings = ENDINGS.get(self.runner, "")
         return tuple(p for p in tests if p.endswith(endings) and f"{p}/".startswith(places))
 
-    def from_folder(self, paths: Sequence[str]) -> list[str]:
+    def _from_folder(self, paths: Sequence[str]) -> list[str]:
         return [path.removeprefix(f"{self.folder}/") for path in paths]
 
     def line(self, selected: Sequence[str], options: Sequence[str] = ()) -> str:
@@ -93,7 +93,7 @@ class Check(NamedTuple):
             command = re.sub(rf"\s['\"]?(?:\./)?{re.escape(target)}/?['\"]?(?=\s|$)", "", command)
         naming = _NAME_EVERY_TEST.get(self.runner) if "runtests" not in command else None
         naming = "--verbosity=2" if naming and "manage.py" in command else naming
-        added = [*filter(None, [naming]), *options, *self.from_folder(selected)]
+        added = [*filter(None, [naming]), *options, *self._from_folder(selected)]
         words = [command, self.joint, shlex.join(added)] if added else [command]
         return move + " ".join(filter(None, words))
 

@@ -1,6 +1,7 @@
 import os
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -80,10 +81,10 @@ def selected(repo, *targets, **options):
     return affected(repo.workspace, targets, **options).tests
 
 
-def test_without_a_recording_the_import_closure_is_selected(lib):
+def test_without_a_recording_the_import_closure_is_selected(lib, monkeypatch):
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     result = affected(lib.workspace, ["src/lib/core.py::add"])
-    assert result.tests == [ADD, DOUBLE]
-    assert result.command.endswith(f"pytest {ADD} {DOUBLE}")
+    assert (result.tests, result.command) == ([ADD, DOUBLE], f"python -m pytest {ADD} {DOUBLE}")
     assert selected(lib, OTHER) == [OTHER]
     assert selected(lib, "src") == [ADD, DOUBLE, OTHER]
     assert dependencies(lib.workspace, [OTHER]) == {OTHER: {"src/other.py"}}

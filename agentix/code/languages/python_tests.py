@@ -2,8 +2,8 @@
 
 import os
 import re
-import shutil
 from collections import defaultdict
+from collections.abc import Iterable
 from fnmatch import fnmatch
 
 from agentix.code.folders import Folder
@@ -15,6 +15,8 @@ _WORD = r"[^\s,\"'\[\]]+"
 
 
 def runner(folder: Folder) -> list[str]:
+    import shutil  # Hooks load this module to parse Python, and look for no tool.
+
     pytest, python = folder.tool("pytest"), folder.tool("python") or "python3"
     named = folder.has("pytest.ini") or "pytest" in folder.text(*SETTINGS)
     if folder.has("manage.py") and not named:
@@ -29,20 +31,20 @@ def runner(folder: Folder) -> list[str]:
 def covers(outer: Folder, inner: Folder, place: str) -> bool:
     configured = re.search(r"(?m)^\[(?:tool[.:])?pytest", inner.text(*SETTINGS))
     own = configured or inner.has("pytest.ini", "manage.py")
-    return outer.has(*MANIFESTS) and not own and is_searched(outer, place)
+    return outer.has(*MANIFESTS) and not own and are_searched(outer, [place])
 
 
-def is_searched(folder: Folder, path: str) -> bool:
-    """Whether a pytest that is given no paths comes by this one."""
+def are_searched(folder: Folder, paths: Iterable[str]) -> bool:
+    """Whether a pytest that is given no paths comes by all of these."""
     wanted = _listed(folder.text(*SETTINGS), "testpaths")
-    return not wanted or _under(folder.inside(path), wanted)
+    return not wanted or all(_under(folder.inside(path), wanted) for path in paths)
 
 
-def is_ignored(folder: Folder, command: str, path: str) -> bool:
+def any_ignored(folder: Folder, command: str, paths: Iterable[str]) -> bool:
     text = f"{command}\n{folder.text(*SETTINGS)}"
     unwanted = re.findall(rf"--ignore(?:-glob)?[=\s,\"']+({_WORD})", text)
     unwanted += [each for name in _listed(text, "norecursedirs") for each in (name, f"*/{name}")]
-    return _under(folder.inside(path), unwanted)
+    return any(_under(folder.inside(path), unwanted) for path in paths)
 
 
 def commands(layout: Layout, tests: list[str]) -> list[list[str]]:
