@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Callable, Iterator
 
 from agentix import files
@@ -10,11 +9,6 @@ from agentix.code.layout import upwards
 from agentix.errors import BadInput
 
 _ENVIRONMENTS = (".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts")
-# A manifest below one of these belongs to no package that the project tests.
-_ASIDE = re.compile(
-    r"(?i)(?:^|/)_*(?:docs?|examples?|samples?|templates?|tests?|testdata|fixtures?|e2e"
-    r"|vendor|vendored|third_party|node_modules|dist|generated)_*(?:/|$)"
-)
 
 # Whether the tests in a place, which lies in the inner package, are run from the outer one.
 Covers = Callable[["Folder", "Folder", str], bool]
@@ -45,7 +39,7 @@ class Folder:
     def owner(self, manifests: tuple[str, ...], covers: Covers) -> "Folder":
         """The package from which the tests in this folder are run."""
         *nested, owner = self.upwards()
-        for folder in (each for each in reversed(nested) if not _ASIDE.search(each.path)):
+        for folder in reversed(nested):
             if folder.has(*manifests) and not covers(owner, folder, self.path):
                 owner = folder
         return owner

@@ -15,6 +15,11 @@ from agentix.code.layout import parent, upwards
 from agentix.gates import testcases
 
 JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+# A manifest below one of these belongs to no package that the project tests.
+_ASIDE = re.compile(
+    r"(?i)(?:^|/)_*(?:docs?|examples?|samples?|templates?|tests?|testdata|fixtures?|e2e"
+    r"|vendor|vendored|third_party|node_modules|dist|generated)_*(?:/|$)"
+)
 _LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun"}
 _SCRIPTS = {
     Sort.TEST: ("test",),
@@ -38,13 +43,16 @@ class _Stack(NamedTuple):
     commands: Callable[[_Package], _Commands]
     covers: Covers
 
+    def has_no_checks(self, outer: Folder, inner: Folder, place: str) -> bool:
+        return bool(_ASIDE.search(inner.path)) or self.covers(outer, inner, place)
+
 
 def detected(root: str) -> _Commands:
     top = Folder(root)
     tests = list(filter(testcases.may_hold_tests, git.listed_files(root)))
     for stack in _STACKS:
         places = {parent(path) for path in tests if path.endswith(stack.endings)}
-        owners = {top.at(each).owner(stack.manifests, stack.covers).path for each in places}
+        owners = {top.at(each).owner(stack.manifests, stack.has_no_checks).path for each in places}
         for path in sorted({"", *owners}):
             below = [each for each in sorted(owners) if each and path in upwards(parent(each))]
             package = _Package(top.at(path), path in owners, below)

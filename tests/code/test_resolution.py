@@ -83,6 +83,16 @@ def test_a_python_project_is_tested_in_its_folder_with_its_own_runner(project):
     )
 
 
+def test_an_example_with_its_own_settings_gets_its_own_command(project):
+    repo = project({"test_a.py": "", "examples/b/pytest.ini": "", "examples/b/test_b.py": ""})
+    root, example = affected(repo.workspace, ["test_a.py", "examples/b/test_b.py"]).commands
+    assert (root[-1], example[:3], example[-1]) == (
+        "test_a.py",
+        ["env", "-C", "examples/b"],
+        "test_b.py",
+    )
+
+
 def test_a_renamed_package_among_many_is_resolved_again(project):
     manifests = {f"p{n}/package.json": json.dumps({"name": f"p{n}"}) for n in range(70)}
     repo = project({**manifests, "p1/index.js": "", "app.js": "import 'new'"})
